@@ -1,0 +1,71 @@
+# docs/configuration.md describes every key.
+defaults:
+  - _self_
+  - model: tiny
+  - data: synthetic
+  - augment: default
+  - experiment: null
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+seed: 0
+init: null
+resume: null
+keep: best
+
+data:
+  input_size: 800
+  batch_size: 4
+  epoch_images: null
+  workers: null
+  cache_mb: 512
+
+optimizer:
+  name: adamw
+  lr: 0.003
+  weight_decay: 0.05
+  warmup: 0.03
+  average_decay: 0.998
+
+trainer:
+  max_epochs: 100
+  accelerator: auto
+  devices: 1
+  num_nodes: null
+  strategy: auto
+  precision: auto
+  limit_train_batches: null
+  limit_val_batches: null
+  check_val_every_n_epoch: 1
+  log_every_n_steps: 10
+  enable_progress_bar: true
+
+selection:
+  dart_confidence: 0.3
+  calibration_confidence: 0.05
+  nms_iou: 0.3
+  nms_per_class: true
+  max_darts: 3
+
+board:
+  double_bull_mm: 6.35
+  bull_mm: 15.9
+  treble_inner_mm: 97.4
+  treble_outer_mm: 107.4
+  double_inner_mm: 160.0
+  double_outer_mm: 170.0
+
+hydra:
+  output_subdir: null
+  run:
+    dir: runs/${now:%Y-%m-%d_%H-%M-%S}
+  sweep:
+    dir: runs/${now:%Y-%m-%d_%H-%M-%S}
+  help:
+    template: |
+      Trains a dart detector. Override any key below, as in data.input_size=512.
+
+      Groups, as in data=photos:
+      $APP_CONFIG_GROUPS
+      Keys:
+      $CONFIG

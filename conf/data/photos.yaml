@@ -1,0 +1,11 @@
+# @package _global_
+data:
+  _target_: dartlit.datasets.photos.PhotoSet
+  root: ???
+  images: null
+  crop: false
+  train_folders: []
+  val_folders: []
+  test_folders: []
+  val_fraction: 0.2
+  on_bad: error

@@ -1,0 +1,1 @@
+"""The commands, and the reading of their flags and configs."""

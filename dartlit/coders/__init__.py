@@ -1,0 +1,1 @@
+"""Keypoints to training targets, and raw maps back to detections."""

@@ -1,0 +1,1 @@
+"""Where rows and their images come from."""

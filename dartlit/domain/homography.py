@@ -1,0 +1,68 @@
+"""The projective map between an image and the board's plane."""
+
+import math
+from itertools import combinations
+
+import numpy as np
+
+from dartlit.domain.arrays import Floats
+from dartlit.domain.board import CALIBRATION_NAMES, Board
+from dartlit.errors import NotABoardError
+
+_CLOCKWISE = (0, 3, 1, 2)
+# As a share of the points' spread. A board seen this flat could not be read anyway.
+_TOLERANCE = 1e-3
+
+
+def check_calibration(points: Floats) -> None:
+    """Raises unless top, right, bottom and left are the corners of a convex quadrilateral.
+
+    A mirror image passes: it is what a selfie camera, or a space with y up, gives.
+    """
+    if points.shape != (4, 2):
+        raise NotABoardError(f"expected 4 calibration points of x and y, got shape {points.shape}")
+    if not np.isfinite(points).all():
+        raise NotABoardError("a calibration point is not a finite number")
+    corners = points.tolist()
+    gaps = {pair: math.dist(corners[pair[0]], corners[pair[1]]) for pair in combinations(range(4), 2)}
+    spread = max(gaps.values())
+    for (first, second), gap in gaps.items():
+        if gap <= _TOLERANCE * spread:
+            names = f"{CALIBRATION_NAMES[first]} and {CALIBRATION_NAMES[second]}"
+            raise NotABoardError(f"a calibration point is repeated: {names} are the same")
+    turns = []
+    for step in range(4):
+        triple = [_CLOCKWISE[(step + offset) % 4] for offset in range(3)]
+        (ax, ay), (bx, by), (cx, cy) = (corners[index] for index in triple)
+        turns.append((bx - ax) * (cy - by) - (by - ay) * (cx - bx))
+        if abs(turns[-1]) <= _TOLERANCE * spread**2:
+            names = ", ".join(CALIBRATION_NAMES[index] for index in triple)
+            raise NotABoardError(f"the calibration points {names} are in a line")
+    if min(turns) < 0 < max(turns):
+        raise NotABoardError(
+            "the calibration points are crossed: top to bottom must cut left to right "
+            f"(their order is {', '.join(CALIBRATION_NAMES)})"
+        )
+
+
+def _basis_to(points: Floats) -> Floats:
+    """The map that takes the three axes and (1, 1, 1) to four points."""
+    columns = np.ones((3, 4))
+    columns[:2] = points.T
+    return np.asarray(columns[:, :3] * np.linalg.solve(columns[:, :3], columns[:, 3]))
+
+
+def fit_homography(source: Floats, target: Floats) -> Floats:
+    """The 3×3 map of four points onto four others, signed so that they lie before the horizon."""
+    return _basis_to(target) @ np.linalg.inv(_basis_to(source))
+
+
+def fit_image_to_board(calibration: Floats, board: Board) -> Floats:
+    check_calibration(calibration)
+    return fit_homography(calibration, board.calibration_mm)
+
+
+def project(homography: Floats, points: Floats) -> Floats:
+    """Maps points `[..., 2]`. One beyond the horizon lands very far away, not back on the board."""
+    mapped = points @ homography[:, :2].T + homography[:, 2]
+    return np.asarray(mapped[..., :2] / np.maximum(mapped[..., 2:], 1e-9))

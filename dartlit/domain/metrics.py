@@ -1,0 +1,63 @@
+"""Figures over many images. Shares are percentages, and a figure with nothing to measure is None."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from statistics import NormalDist, fmean, median
+from typing import TypedDict
+
+from dartlit.domain.outcomes import Cause, Outcome
+
+_Z_95 = NormalDist().inv_cdf(0.975)
+
+
+class Metrics(TypedDict):
+    images: int
+    pcs: float
+    pcs_interval: list[float]
+    mase: float
+    segments_right: float
+    boards_found: float | None
+    tip_precision: float | None
+    tip_recall: float | None
+    tip_error_mm: float | None
+    calibration_error_mm: float | None
+    causes: dict[str, int]
+
+
+def wilson_interval(right: int, images: int) -> list[float]:
+    """The 95% interval of a percentage. It keeps its width at 0 and at 100."""
+    centre = right + _Z_95**2 / 2
+    reach = _Z_95 * math.sqrt(right * (images - right) / images + _Z_95**2 / 4)
+    low, high = (100 * (centre + side * reach) / (images + _Z_95**2) for side in (-1, 1))
+    return [round(max(low, 0.0), 2), round(min(high, 100.0), 2)]
+
+
+def _share(part: int, whole: int) -> float | None:
+    return 100 * part / whole if whole else None
+
+
+def _median_mm(errors: list[float]) -> float | None:
+    # Rounded, because the digits beyond depend on the batch size and the number of threads.
+    return round(median(errors), 3) if errors else None
+
+
+def summarise(outcomes: Sequence[Outcome]) -> Metrics:
+    images = len(outcomes)
+    right = sum(outcome.score_error == 0 for outcome in outcomes)
+    matched = sum(len(outcome.matches) for outcome in outcomes)
+    found = [outcome.board_found for outcome in outcomes if outcome.has_board]
+    causes = Counter(outcome.cause for outcome in outcomes)
+    return Metrics(
+        images=images,
+        pcs=100 * right / images,
+        pcs_interval=wilson_interval(right, images),
+        mase=fmean(outcome.score_error for outcome in outcomes),
+        segments_right=100 * causes[None] / images,
+        boards_found=_share(sum(found), len(found)),
+        tip_precision=_share(matched, sum(len(outcome.sighting.tips) for outcome in outcomes)),
+        tip_recall=_share(matched, sum(len(outcome.labelled) for outcome in outcomes)),
+        tip_error_mm=_median_mm([mm for outcome in outcomes for mm in outcome.tip_errors_mm]),
+        calibration_error_mm=_median_mm([mm for outcome in outcomes for mm in outcome.calibration_errors_mm]),
+        causes={cause.value: causes[cause] for cause in Cause},
+    )

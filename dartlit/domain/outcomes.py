@@ -1,0 +1,104 @@
+"""One image's prediction, held against its label."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from dartlit.domain.arrays import Floats
+from dartlit.domain.board import Board, Score
+from dartlit.domain.homography import fit_image_to_board, project
+from dartlit.domain.scoring import score_darts
+from dartlit.domain.selection import Sighting
+
+# A predicted tip this close to a labelled one has found that dart.
+MATCH_MM = 10.0
+
+
+class Cause(StrEnum):
+    """Why an image's segments are wrong. The first that applies is given."""
+
+    BOARD_NOT_FOUND = "board_not_found"
+    BOARD_INVENTED = "board_invented"
+    DART_MISSED = "dart_missed"
+    DART_INVENTED = "dart_invented"
+    TIP_ACROSS_WIRE = "tip_across_wire"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Millimetres are on the labelled board, so that tip errors and calibration errors stay apart."""
+
+    sighting: Sighting
+    has_board: bool
+    labelled: list[Score]
+    predicted: list[Score]
+    labelled_mm: Floats
+    predicted_mm: Floats
+    matches: list[tuple[int, int]]  # (labelled, predicted)
+    calibration_errors_mm: list[float]
+
+    @property
+    def board_found(self) -> bool:
+        return self.sighting.calibration is not None
+
+    @property
+    def labelled_total(self) -> int:
+        return sum(score.value for score in self.labelled)
+
+    @property
+    def predicted_total(self) -> int:
+        return sum(score.value for score in self.predicted)
+
+    @property
+    def score_error(self) -> int:
+        return abs(self.predicted_total - self.labelled_total)
+
+    @property
+    def tip_errors_mm(self) -> list[float]:
+        return [float(np.linalg.norm(self.labelled_mm[i] - self.predicted_mm[j])) for i, j in self.matches]
+
+    @property
+    def cause(self) -> Cause | None:
+        """None where every segment is right."""
+        if self.board_found != self.has_board:
+            return Cause.BOARD_NOT_FOUND if self.has_board else Cause.BOARD_INVENTED
+        if sorted(self.labelled) == sorted(self.predicted):
+            return None
+        if len(self.matches) < len(self.labelled):
+            return Cause.DART_MISSED
+        if len(self.matches) < len(self.predicted):
+            return Cause.DART_INVENTED
+        return Cause.TIP_ACROSS_WIRE
+
+
+def match_tips(labelled_mm: Floats, predicted_mm: Floats) -> list[tuple[int, int]]:
+    """Pairs tips within `MATCH_MM` one to one, the closest first."""
+    distances = np.linalg.norm(labelled_mm[:, None] - predicted_mm[None], axis=-1)
+    matches = []
+    while distances.size and distances.min() <= MATCH_MM:
+        labelled, predicted = divmod(int(distances.argmin()), len(predicted_mm))
+        matches.append((labelled, predicted))
+        distances[labelled, :] = distances[:, predicted] = np.inf
+    return matches
+
+
+def judge(sighting: Sighting, calibration: Floats | None, tips: Floats, board: Board) -> Outcome:
+    """`calibration` and `tips` are the label. An image with no board, labelled or found, totals 0."""
+    found = sighting.calibration
+    predicted = [] if found is None else score_darts(found, sighting.tips, board)
+    if calibration is None:
+        return Outcome(sighting, False, [], predicted, np.empty((0, 2)), np.empty((0, 2)), [], [])
+    image_to_board = fit_image_to_board(calibration, board)
+    labelled_mm, predicted_mm = project(image_to_board, tips), project(image_to_board, sighting.tips)
+    drift = np.empty((0, 2)) if found is None else project(image_to_board, found) - board.calibration_mm
+    return Outcome(
+        sighting,
+        has_board=True,
+        labelled=score_darts(calibration, tips, board),
+        predicted=predicted,
+        labelled_mm=labelled_mm,
+        predicted_mm=predicted_mm,
+        matches=match_tips(labelled_mm, predicted_mm),
+        calibration_errors_mm=np.linalg.norm(drift, axis=1).tolist(),
+    )

@@ -1,0 +1,1 @@
+"""Judges a saved model against labels."""

@@ -1,0 +1,55 @@
+"""A model's outcome on each row, and the figures over them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from dartlit.datasets.source import Images
+from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.metrics import Metrics, summarise
+from dartlit.domain.outcomes import Outcome, judge
+from dartlit.labels.rows import Row, natural_key
+from dartlit.manifest import Manifest
+from dartlit.progress import with_progress
+
+
+class Backend(Protocol):
+    manifest: Manifest
+
+    def run(self, image: Pixels) -> list[Floats]:
+        """One image at the input size, to its raw maps."""
+
+
+class Result(NamedTuple):
+    row: Row
+    outcome: Outcome
+
+
+class Figures(Metrics):
+    folders: dict[str, Metrics]
+
+
+def judge_maps(maps: Sequence[Floats], row: Row, manifest: Manifest) -> Result:
+    return Result(row, judge(manifest.read_maps(maps), row.calibration_xy, row.tips_xy, manifest.board))
+
+
+def evaluate(model: Backend, rows: Sequence[Row], images: Images) -> list[Result]:
+    size = model.manifest.input.size
+    progress = with_progress(rows, "Scoring")
+    return [judge_maps(model.run(images.read(row, size)), row, model.manifest) for row in progress]
+
+
+def figures_of(results: Sequence[Result]) -> Figures:
+    by_folder = defaultdict(list)
+    for row, outcome in results:
+        by_folder[row.folder].append(outcome)
+    folders = {folder: summarise(by_folder[folder]) for folder in sorted(by_folder, key=natural_key)}
+    return {**summarise([result.outcome for result in results]), "folders": folders}
+
+
+def worst_first(results: Sequence[Result]) -> list[Result]:
+    def badness(result: Result) -> tuple[int, bool, float]:
+        outcome = result.outcome
+        return outcome.score_error, outcome.cause is not None, max(outcome.tip_errors_mm, default=0)
+
+    return sorted(results, key=badness, reverse=True)

@@ -1,0 +1,1 @@
+"""Rows of labels, their file, and their splits."""

@@ -1,0 +1,99 @@
+"""One labelled photo, and what is done about the rows that are bad."""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from dartlit.domain.arrays import Floats
+from dartlit.domain.detections import CALIBRATION_CLASSES, DART, Keypoints
+from dartlit.errors import DartlitError
+
+Point: TypeAlias = tuple[float, float]
+SplitName: TypeAlias = Literal["train", "val", "test"]
+OnBad: TypeAlias = Literal["error", "skip"]
+
+_MOST_LISTED = 50
+
+logger = logging.getLogger(__name__)
+
+
+class Crop(NamedTuple):
+    """Pixels of the upright original, in the order of a row's `bbox`."""
+
+    y0: float
+    y1: float
+    x0: float
+    x1: float
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """Points are fractions of the crop. A calibration point that is not labelled is None."""
+
+    id: str
+    folder: str
+    name: str
+    calibration: tuple[Point | None, ...]
+    tips: tuple[Point, ...]
+    crop: Crop | None = None
+    split: SplitName | None = None
+    labelled_by: str | None = None
+
+    @property
+    def path(self) -> str:
+        return f"{self.folder}/{self.name}" if self.folder else self.name
+
+    @property
+    def calibration_xy(self) -> Floats | None:
+        return None if None in self.calibration else np.array(self.calibration)
+
+    @property
+    def tips_xy(self) -> Floats:
+        return np.array(self.tips).reshape(-1, 2)
+
+    @property
+    def has_total(self) -> bool:
+        """True for a whole board, and for an image with nothing labelled in it, which totals 0."""
+        return None not in self.calibration or not (any(self.calibration) or self.tips)
+
+    @property
+    def keypoints(self) -> Keypoints:
+        classes = (*CALIBRATION_CLASSES, *[DART] * len(self.tips))
+        present = [pair for pair in zip(self.calibration + self.tips, classes, strict=True) if pair[0]]
+        xy = np.array([point for point, _ in present]).reshape(-1, 2)
+        return Keypoints(xy, np.array([kind for _, kind in present], dtype=int))
+
+
+class BadRow(NamedTuple):
+    id: str
+    path: str | None
+    cause: str
+
+    def __str__(self) -> str:
+        return f"row {self.id} ({self.path}): {self.cause}" if self.path else f"row {self.id}: {self.cause}"
+
+
+def natural_key(text: str) -> list[str | int]:
+    """Sorts `img2` before `img10`."""
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", text.lower()))]
+
+
+def report_bad_rows(labels: Path, bad: Sequence[BadRow], on_bad: OnBad, skip_option: str) -> None:
+    """Stops with the list, or says what is being skipped."""
+    if not bad:
+        return
+    lines = [f"  {row}" for row in sorted(bad, key=lambda row: natural_key(row.id))[:_MOST_LISTED]]
+    if len(bad) > _MOST_LISTED:
+        lines.append(f"  and {len(bad) - _MOST_LISTED} more")
+    count = f"{len(bad)} bad row{'s' * (len(bad) > 1)}"
+    listing = "\n".join(lines)
+    if on_bad == "error":
+        raise DartlitError(
+            f"{labels} has {count}:\n{listing}\nFix them, or go on without them: {skip_option}"
+        )
+    logger.warning("Skipping %s of %s:\n%s", count, labels, listing)

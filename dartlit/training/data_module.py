@@ -1,0 +1,101 @@
+"""The LightningDataModule: labels, augmentation and target encoding."""
+
+import signal
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+from lightning import LightningDataModule
+from pydantic import NonNegativeInt, PositiveInt
+from torch.utils.data import DataLoader
+
+from dartlit.coders.grid import GridCoder
+from dartlit.datasets.source import Images
+from dartlit.errors import DartlitError
+from dartlit.labels.splits import Splits
+from dartlit.ranges import InputSize
+from dartlit.training.augmentation import Augmentation
+from dartlit.training.hardware import loader_workers
+from dartlit.training.samples import Batch, Draw, DrawSampler, Samples, collate
+
+
+@dataclass(frozen=True)
+class Loading:
+    input_size: InputSize
+    batch_size: PositiveInt
+    epoch_images: PositiveInt | None = None
+    workers: NonNegativeInt | None = None
+    cache_mb: NonNegativeInt = 0
+
+
+def _start_worker(worker: int) -> None:
+    cv2.setNumThreads(0)
+    # Ctrl-C reaches the whole process group, and the main process answers for all of it.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+class DartDataModule(LightningDataModule):
+    def __init__(
+        self,
+        splits: Splits,
+        images: Images,
+        coder: GridCoder,
+        augmentation: Augmentation,
+        loading: Loading,
+        seed: int,
+    ) -> None:
+        super().__init__()
+        self.splits, self.images, self.coder = splits, images, coder
+        self._augmentation, self._loading, self._seed = augmentation, loading, seed
+
+    def train_dataloader(self) -> DataLoader[Any]:
+        rows = self.splits.train
+        sampler = DrawSampler(
+            len(rows), self._loading.epoch_images or len(rows), self._seed, *self._rank_of()
+        )
+        # Workers start on a resumed epoch before Lightning has told the sampler which it is.
+        sampler.set_epoch(self.trainer.current_epoch if self.trainer else 0)
+        return self._loader(
+            Samples(rows, self.images, self.coder, self._augmentation, self._cache_bytes), sampler
+        )
+
+    def val_dataloader(self) -> DataLoader[Any]:
+        rows = self.splits.val
+        rank, ranks = self._rank_of()
+        # Ranks need equally many batches. The module drops the repeats that this pads them with.
+        draws = [Draw((start + rank) % len(rows)) for start in range(0, len(rows), ranks)]
+        return self._loader(Samples(rows, self.images, self.coder, None, self._cache_bytes), draws)
+
+    def on_before_batch_transfer(self, batch: Batch | DartlitError, dataloader_idx: int) -> Batch:
+        if isinstance(batch, DartlitError):
+            raise batch
+        return batch
+
+    def _rank_of(self) -> tuple[int, int]:
+        return (self.trainer.global_rank, self.trainer.world_size) if self.trainer else (0, 1)
+
+    @property
+    def _on_gpu(self) -> bool:
+        return self.trainer is not None and self.trainer.strategy.root_device.type != "cpu"
+
+    @property
+    def _workers(self) -> int:
+        if self._loading.workers is not None:
+            return self._loading.workers
+        return loader_workers(self._on_gpu, self.trainer.num_devices if self.trainer else 1)
+
+    @property
+    def _cache_bytes(self) -> int:
+        return self._loading.cache_mb * 2**20 // max(1, self._workers)
+
+    def _loader(self, samples: Samples, sampler: DrawSampler | list[Draw]) -> DataLoader[Any]:
+        return DataLoader(
+            samples,
+            self._loading.batch_size,
+            sampler=sampler,
+            collate_fn=collate,
+            num_workers=self._workers,
+            persistent_workers=self._workers > 0,
+            worker_init_fn=_start_worker,
+            pin_memory=self._on_gpu,
+        )

@@ -1,0 +1,95 @@
+"""One process's part in a run."""
+
+import logging
+import math
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from lightning import Callback, Trainer
+from lightning.fabric.utilities.exceptions import MisconfigurationException
+from lightning.pytorch.callbacks import TQDMProgressBar
+from lightning.pytorch.utilities.warnings import PossibleUserWarning
+from torch import nn
+
+from dartlit.datasets.source import Images
+from dartlit.errors import UsageError
+from dartlit.labels.splits import Splits
+from dartlit.nets.model_file import build_net, load_model
+from dartlit.training.dashboard import Dashboard, EventLogger
+from dartlit.training.data_module import DartDataModule
+from dartlit.training.hardware import choose_accelerator, choose_precision
+from dartlit.training.module import DartModule
+from dartlit.training.plan import Plan
+from dartlit.training.saving import RunSaver, SafeCheckpointIO
+
+
+class _ProgressBar(TQDMProgressBar):
+    def get_metrics(self, *args: Any) -> dict[str, Any]:
+        return {name: value for name, value in super().get_metrics(*args).items() if name != "v_num"}
+
+
+def fit(plan: Plan, splits: Splits, images: Images, callbacks: Sequence[Callback] = ()) -> None:
+    """Trains from the folder's last checkpoint, or from the start where it has none."""
+    _quieten_lightning()
+    checkpoint = plan.folder.last_checkpoint if plan.folder.last_checkpoint.exists() else None
+    torch.manual_seed(plan.seed)
+    net = build_net(plan.manifest) if checkpoint else first_weights(plan)
+    module = DartModule(net, plan.manifest, plan.loss, plan.optimisation, splits.val)
+    data = DartDataModule(splits, images, plan.manifest.coder, plan.augmentation, plan.loading, plan.seed)
+    _build_trainer(plan, data, callbacks).fit(module, datamodule=data, ckpt_path=checkpoint)
+
+
+def first_weights(plan: Plan) -> nn.Module:
+    net = build_net(plan.manifest)
+    if plan.init:
+        donor, manifest = load_model(plan.init)
+        try:
+            net.load_state_dict(donor.state_dict())
+        except RuntimeError as error:
+            theirs, ours = manifest.architecture.model_dump(), plan.manifest.architecture.model_dump()
+            needed = " ".join(
+                f"model.{key}={value}" for key, value in theirs.items() if ours.get(key) != value
+            )
+            raise UsageError(
+                f"init={plan.init} is another net than this run's. To match it, add {needed}"
+            ) from error
+    return net
+
+
+def _build_trainer(plan: Plan, data: DartDataModule, callbacks: Sequence[Callback]) -> Trainer:
+    options = plan.trainer.model_dump()
+    accelerator = options["accelerator"] = choose_accelerator(plan.trainer.accelerator)
+    if plan.trainer.precision == "auto":
+        options["precision"] = choose_precision(accelerator)
+    options |= {"strategy": "auto", "num_nodes": 1}
+    logger = EventLogger(plan.folder.path)
+    callbacks = [Dashboard(logger, data, plan.hyperparameters), *callbacks, RunSaver(plan.folder, plan.keep)]
+    if plan.trainer.enable_progress_bar:
+        callbacks.append(_ProgressBar(refresh_rate=1 if sys.stdout.isatty() else 50))
+    # A run of a few steps should still show its loss.
+    batches = math.ceil((plan.loading.epoch_images or len(data.splits.train)) / plan.loading.batch_size)
+    limit = plan.trainer.limit_train_batches or batches
+    batches = min(batches, limit) if isinstance(limit, int) else int(limit * batches)
+    options["log_every_n_steps"] = max(1, min(plan.trainer.log_every_n_steps, batches))
+    defaults = {"num_sanity_val_steps": 0, "enable_model_summary": False, "benchmark": accelerator == "cuda"}
+    try:
+        return Trainer(
+            **defaults | options,
+            logger=logger,
+            callbacks=callbacks,
+            plugins=[SafeCheckpointIO()],
+            use_distributed_sampler=False,
+        )
+    except (MisconfigurationException, ValueError, TypeError) as error:
+        raise UsageError(f"trainer: {error}") from error
+
+
+def _quieten_lightning() -> None:
+    for name in ("lightning.pytorch", "lightning.fabric"):
+        logging.getLogger(name).setLevel(logging.WARNING)
+    # Advice on workers and logging that the defaults have already weighed.
+    warnings.filterwarnings("ignore", category=PossibleUserWarning)
+    warnings.filterwarnings("ignore", category=FutureWarning, module="lightning")

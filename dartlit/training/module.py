@@ -1,0 +1,93 @@
+"""The LightningModule: the net, the loss, and decoding with NMS."""
+
+import copy
+from functools import partial
+from typing import Any
+
+import torch
+from lightning import LightningModule
+from lightning.pytorch.utilities.types import OptimizerLRScheduler
+from torch import Tensor, distributed, nn
+
+from dartlit.domain.metrics import Metrics, summarise
+from dartlit.errors import DartlitError
+from dartlit.evaluation.results import Result, judge_maps
+from dartlit.labels.rows import Row
+from dartlit.manifest import Manifest
+from dartlit.nets.backend import pixels_to_input
+from dartlit.training.grid_loss import GridLoss
+from dartlit.training.optimisation import Optimisation
+from dartlit.training.samples import Batch
+
+
+class DartModule(LightningModule):
+    """Trains `net`. `average`, its running mean, is what is validated and saved."""
+
+    def __init__(
+        self,
+        net: nn.Module,
+        manifest: Manifest,
+        loss: GridLoss,
+        optimisation: Optimisation,
+        val_rows: list[Row],
+    ) -> None:
+        super().__init__()
+        self.net = net.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+        self.average = copy.deepcopy(self.net).requires_grad_(False)
+        self.manifest = manifest
+        self.val_results: dict[int, Result] = {}
+        self.val_metrics: Metrics | None = None
+        self._loss, self._optimisation, self._val_rows = loss, optimisation, val_rows
+
+    def configure_optimizers(self) -> OptimizerLRScheduler:
+        optimiser = self._optimisation.optimiser(self.net)
+        factor = partial(self._optimisation.lr_factor, steps=int(self.trainer.estimated_stepping_batches))
+        # In a lambda, which the scheduler leaves out of checkpoints.
+        schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: factor(step))
+        return {"optimizer": optimiser, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+
+    def training_step(self, batch: Batch, batch_index: int) -> Tensor:
+        terms = self._loss(self.net(pixels_to_input(batch.images)), batch.targets, self.manifest.coder)
+        loss = torch.stack(list(terms.values())).sum()
+        if not loss.isfinite():
+            raise self.diverged("the loss")
+        self.log_dict({f"train/loss_{name}": term for name, term in terms.items()})
+        self.log("train/loss", loss, prog_bar=True)
+        self.log("train/lr", self.trainer.optimizers[0].param_groups[0]["lr"])
+        return loss
+
+    def optimizer_step(self, *args: Any, **kwargs: Any) -> None:
+        step = self.global_step
+        super().optimizer_step(*args, **kwargs)
+        self._optimisation.update_average(self.average, self.net, step)
+
+    def diverged(self, what: str) -> DartlitError:
+        return DartlitError(
+            f"{what} turned NaN or infinite at step {self.global_step}, in epoch {self.current_epoch}. "
+            f"Try an optimizer.lr below {self._optimisation.lr:g}, or trainer.precision=32-true."
+        )
+
+    def on_validation_epoch_start(self) -> None:
+        self.val_results = {}
+        if self.trainer.world_size > 1:
+            # CPU ranks keep their own batch-norm statistics, and rank 0's are the ones saved.
+            for buffer in self.average.buffers():
+                distributed.broadcast(buffer, 0)
+
+    def validation_step(self, batch: Batch, batch_index: int) -> None:
+        # In float32, as the saved model will run.
+        with torch.autocast(self.device.type, enabled=False):
+            maps = [head.cpu().numpy() for head in self.average(pixels_to_input(batch.images))]
+        for index, *heads in zip(batch.indices.tolist(), *maps, strict=True):
+            self.val_results[index] = judge_maps(heads, self._val_rows[index], self.manifest)
+
+    def on_validation_epoch_end(self) -> None:
+        if self.trainer.world_size > 1:
+            shares: list[Any] = [None] * self.trainer.world_size
+            distributed.all_gather_object(shares, self.val_results)
+            # Keyed by row, so that an image that padded a rank's share counts once.
+            self.val_results = {index: result for share in shares for index, result in share.items()}
+        self.val_metrics = summarise([result.outcome for result in self.val_results.values()])
+        for name, value in self.val_metrics.items():
+            if isinstance(value, int | float):
+                self.log(f"val/{name}", float(value), prog_bar=name == "pcs", sync_dist=True, reduce_fx="max")

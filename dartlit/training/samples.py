@@ -1,0 +1,96 @@
+"""From rows to batches. A sample depends on the seed, the epoch and its place, and on no worker."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.utils.data import Dataset, Sampler, default_collate
+
+from dartlit.coders.grid import GridCoder
+from dartlit.datasets.source import Images
+from dartlit.domain.arrays import Pixels
+from dartlit.errors import DartlitError
+from dartlit.images.resize import stretch
+from dartlit.labels.rows import Row
+from dartlit.training.augmentation import Augmentation
+
+
+class Batch(NamedTuple):
+    images: Tensor  # uint8 [B, S, S, 3]: a quarter of the bytes to move
+    targets: list[Tensor]  # what the coder encodes, such as one [B, 30, G, G] a head
+    indices: Tensor  # [B], into the split's rows
+
+
+class Draw(NamedTuple):
+    row_index: int
+    augmentation_seed: tuple[int, ...] = ()
+
+
+class DrawSampler(Sampler[Draw]):
+    """Deals one endless stream of shuffles into epochs, and each epoch among the ranks."""
+
+    def __init__(self, rows: int, epoch_images: int, seed: int, rank: int = 0, ranks: int = 1) -> None:
+        self._rows, self._seed, self._rank, self._ranks = rows, seed, rank, ranks
+        self._per_rank = -(-epoch_images // ranks)
+        self._epoch = 0
+
+    def set_epoch(self, epoch: int) -> None:
+        self._epoch = epoch
+
+    def __len__(self) -> int:
+        return self._per_rank
+
+    def __iter__(self) -> Iterator[Draw]:
+        length = self._per_rank * self._ranks
+        shuffles = {}
+        for place in range(self._epoch * length + self._rank, (self._epoch + 1) * length, self._ranks):
+            lap, position = divmod(place, self._rows)
+            if lap not in shuffles:
+                shuffles[lap] = np.random.default_rng([self._seed, 0, lap]).permutation(self._rows)
+            yield Draw(int(shuffles[lap][position]), (self._seed, 1, place))
+
+
+class Samples(Dataset[Batch | DartlitError]):
+    def __init__(
+        self,
+        rows: Sequence[Row],
+        images: Images,
+        coder: GridCoder,
+        augmentation: Augmentation | None = None,
+        cache_bytes: int = 0,
+    ) -> None:
+        self._rows, self._images, self._coder, self._augmentation = rows, images, coder, augmentation
+        # All or nothing: a cache of part of a large set costs memory and saves little.
+        self._caches = len(rows) * 3 * coder.input_size**2 <= cache_bytes
+        self._cache: dict[int, Pixels] = {}
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, draw: Draw) -> Batch | DartlitError:
+        try:
+            image = self._read(draw.row_index)
+        except DartlitError as error:
+            # Returned, because raising it in a worker would bury its message in a traceback.
+            return error
+        keypoints = self._rows[draw.row_index].keypoints
+        if self._augmentation:
+            image, keypoints = self._augmentation(image, keypoints, draw.augmentation_seed)
+        pixels = np.require(stretch(image, self._coder.input_size), requirements=["C", "W"])
+        targets = [torch.from_numpy(target) for target in self._coder.encode(keypoints)]
+        return Batch(torch.from_numpy(pixels), targets, torch.tensor(draw.row_index))
+
+    def _read(self, index: int) -> Pixels:
+        if index in self._cache:
+            return self._cache[index]
+        image = self._images.read(self._rows[index], self._coder.input_size)
+        if self._caches:
+            self._cache[index] = image
+        return image
+
+
+def collate(samples: list[Batch | DartlitError]) -> Batch | DartlitError:
+    errors = [sample for sample in samples if isinstance(sample, DartlitError)]
+    return errors[0] if errors else default_collate(samples)
