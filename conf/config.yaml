@@ -8,8 +8,10 @@ defaults:
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
+format_version: 1
 seed: 0
 init: null
+init_required: false
 resume: null
 keep: best
 
@@ -21,8 +23,8 @@ data:
   cache_mb: 512
 
 optimizer:
-  name: adamw
-  lr: 0.003
+  name: muon
+  lr: 0.005
   weight_decay: 0.05
   warmup: 0.03
   average_decay: 0.998
@@ -31,7 +33,7 @@ trainer:
   max_epochs: 100
   accelerator: auto
   devices: 1
-  num_nodes: null
+  num_nodes: 1
   strategy: auto
   precision: auto
   limit_train_batches: null
@@ -58,9 +60,9 @@ board:
 hydra:
   output_subdir: null
   run:
-    dir: runs/${now:%Y-%m-%d_%H-%M-%S}
+    dir: runs/${now:%Y-%m-%d_%H-%M-%S_%f}
   sweep:
-    dir: runs/${now:%Y-%m-%d_%H-%M-%S}
+    dir: runs/${now:%Y-%m-%d_%H-%M-%S_%f}
   help:
     template: |
       Trains a dart detector. Override any key below, as in data.input_size=512.

@@ -11,4 +11,5 @@ loss:
   box: 2.0
   objectness: 2.0
   classes: 0.5
+  calibration: 0.3
   neighbour_reach: 0.3

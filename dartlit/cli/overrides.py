@@ -1,17 +1,22 @@
 """Hydra's overrides, as people type them."""
 
 import re
+from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
 
+from hydra import compose, initialize_config_dir
 from hydra.errors import ConfigCompositionException, HydraException, MissingConfigException
-from omegaconf import OmegaConf
+from omegaconf import DictConfig, OmegaConf
 
 from dartlit.cli.sections import flatten, unknown_key
 from dartlit.errors import UsageError
 
 _PATH_KEYS = {"data.root", "data.images", "init", "resume", "hydra.run.dir", "hydra.sweep.dir"}
 _FOLDER_KEYS = {"data.train_folders", "data.val_folders", "data.test_folders"}
+_MACHINE_KEYS = {"data.root", "data.images", "data.workers", "data.cache_mb"} | {
+    f"trainer.{key}" for key in ("accelerator", "devices", "num_nodes", "precision", "enable_progress_bar")
+}
 
 
 def config_folder() -> Path:
@@ -54,3 +59,16 @@ def _all_keys() -> set[str]:
     files = config_folder().rglob("*.yaml")
     groups = {path.name for path in config_folder().iterdir() if path.is_dir()}
     return groups | {key for path in files for key in flatten(OmegaConf.to_container(OmegaConf.load(path)))}
+
+
+def changes_results(override: str) -> bool:
+    """False for the keys that say only where the data lies and what runs it."""
+    return override.lstrip("+").partition("=")[0] not in _MACHINE_KEYS
+
+
+def compose_config(overrides: Sequence[str]) -> DictConfig:
+    try:
+        with initialize_config_dir(str(config_folder()), version_base="1.3"):
+            return compose("config", [quote_paths(override) for override in overrides])
+    except HydraException as error:
+        raise explain(error) from error

@@ -20,8 +20,9 @@ from dartlit.ranges import Chance
 from dartlit.training.augmentation import Augmentation
 from dartlit.training.data_module import Loading
 from dartlit.training.optimisation import Optimisation
-from dartlit.training.plan import Plan, TrainerOptions
-from dartlit.training.run_folder import RunFolder
+from dartlit.training.plan import Plan
+from dartlit.training.run_folder import RUN_FORMAT_VERSION, RunFolder
+from dartlit.training.trainer_options import TrainerOptions
 
 Section = dict[str, Any]
 
@@ -39,8 +40,9 @@ class _TopLevel:
     seed: Annotated[int, Field(ge=0, lt=2**63)]
     keep: Literal["best", "last"]
     init: Path | None
+    init_required: bool
     resume: None
-    format_version: int = 1
+    format_version: Annotated[int, Field(ge=1, le=RUN_FORMAT_VERSION)]
     overrides: list[str] = field(default_factory=list)
 
 
@@ -68,6 +70,8 @@ def resolve(config: DictConfig) -> Section:
 
 def plan_run(values: Section, folder: Path) -> Plan:
     top = build(_TopLevel, "", values)
+    if top.init_required and top.init is None:
+        raise UsageError("this recipe starts from a trained model: add init=MODEL, or init_required=false")
     source_class, data = split_target("data", top.data)
     loading_keys = signature(Loading).parameters
     check_keys("data", data, [*loading_keys, *signature(source_class).parameters])

@@ -13,7 +13,7 @@ from dartlit.domain.board import Board
 from dartlit.errors import DartlitError
 from dartlit.labels.json_file import read_labels
 from dartlit.labels.rows import BadRow, OnBad, Row, report_bad_rows
-from dartlit.labels.splits import Splits, assign_folders, split_rows
+from dartlit.labels.splits import VAL_FRACTION, Splits, assign_folders, split_rows
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class PhotoSet:
     train_folders: Sequence[str] = ()
     val_folders: Sequence[str] = ()
     test_folders: Sequence[str] = ()
-    val_fraction: Annotated[float, Field(gt=0, lt=1)] = 0.2
+    val_fraction: Annotated[float, Field(gt=0, lt=1)] = VAL_FRACTION
     on_bad: OnBad = "error"
 
     @property
@@ -39,10 +39,14 @@ class PhotoSet:
         folder = self._image_folder()
         rows, bad_images = folder.check(rows)
         report_bad_rows(self.labels, bad_labels + bad_images, self.on_bad, "data.on_bad=skip")
-        try:
-            return split_rows(rows, split_of_folder, self.val_fraction), folder
-        except DartlitError as error:
-            raise DartlitError(f"{self.labels}: {error}") from error
+        splits = split_rows(rows, split_of_folder, self.val_fraction)
+        for name, members in (("training", splits.train), ("validation", splits.val)):
+            if not members:
+                counts = ", ".join(f"{len(part)} {split}" for split, part in splits._asdict().items())
+                raise DartlitError(
+                    f"the {name} split is empty: the usable rows of {self.labels} are {counts}"
+                )
+        return splits, folder
 
     def _read_rows(self) -> tuple[list[Row], list[BadRow]]:
         if not self.labels.exists():

@@ -8,7 +8,7 @@ from typing import TypedDict
 
 from dartlit.domain.outcomes import Cause, Outcome
 
-_Z_95 = NormalDist().inv_cdf(0.975)
+Z_95 = NormalDist().inv_cdf(0.975)
 
 
 class Metrics(TypedDict):
@@ -27,9 +27,9 @@ class Metrics(TypedDict):
 
 def wilson_interval(right: int, images: int) -> list[float]:
     """The 95% interval of a percentage. It keeps its width at 0 and at 100."""
-    centre = right + _Z_95**2 / 2
-    reach = _Z_95 * math.sqrt(right * (images - right) / images + _Z_95**2 / 4)
-    low, high = (100 * (centre + side * reach) / (images + _Z_95**2) for side in (-1, 1))
+    centre = right + Z_95**2 / 2
+    reach = Z_95 * math.sqrt(right * (images - right) / images + Z_95**2 / 4)
+    low, high = (100 * (centre + side * reach) / (images + Z_95**2) for side in (-1, 1))
     return [round(max(low, 0.0), 2), round(min(high, 100.0), 2)]
 
 

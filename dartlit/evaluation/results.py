@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from dartlit.datasets.source import Images
 from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.board import Board
 from dartlit.domain.metrics import Metrics, summarise
 from dartlit.domain.outcomes import Outcome, judge
 from dartlit.labels.rows import Row, natural_key
@@ -23,6 +24,12 @@ class Backend(Protocol):
 class Result(NamedTuple):
     row: Row
     outcome: Outcome
+
+
+class Evaluation(NamedTuple):
+    model: str
+    board: Board
+    results: list[Result]
 
 
 class Figures(Metrics):

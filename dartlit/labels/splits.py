@@ -7,6 +7,8 @@ from typing import NamedTuple
 from dartlit.errors import DartlitError, UsageError
 from dartlit.labels.rows import Row, SplitName, natural_key
 
+VAL_FRACTION = 0.2
+
 logger = logging.getLogger(__name__)
 
 
@@ -53,12 +55,7 @@ def split_rows(rows: Sequence[Row], split_of_folder: Mapping[str, SplitName], va
         block = _last_block(splits.train, val_fraction)
         splits.val.extend(row for row in splits.train if row.path in block)
         splits.train[:] = [row for row in splits.train if row.path not in block]
-    splits = splits._replace(val=rows_with_totals(splits.val), test=rows_with_totals(splits.test))
-    for name, members in (("training", splits.train), ("validation", splits.val)):
-        if not members:
-            counts = ", ".join(f"{len(part)} {split}" for split, part in splits._asdict().items())
-            raise DartlitError(f"the {name} split is empty: the {len(rows)} usable rows divide into {counts}")
-    return splits
+    return splits._replace(val=rows_with_totals(splits.val), test=rows_with_totals(splits.test))
 
 
 def rows_with_totals(rows: Sequence[Row]) -> list[Row]:

@@ -1,6 +1,7 @@
 """Runs albumentations on an image and its keypoints, with draws that the caller seeds."""
 
 import random
+import warnings
 from collections.abc import Sequence
 
 import albumentations
@@ -26,7 +27,9 @@ class Augmentation:
                 name = type(step).__name__
                 raise ValueError(f"{name} corrupts the calibration classes: use the flips of BoardWarp")
         keypoints = albumentations.KeypointParams("xy", remove_invisible=False)
-        self._pipeline = albumentations.Compose(list(steps), keypoint_params=keypoints, p=p, strict=True)
+        # It warns of a pipeline in which no step moves the keypoints.
+        with warnings.catch_warnings(action="ignore"):
+            self._pipeline = albumentations.Compose(list(steps), keypoint_params=keypoints, p=p, strict=True)
 
     def __call__(self, image: Pixels, keypoints: Keypoints, seed: Sequence[int]) -> tuple[Pixels, Keypoints]:
         rng = np.random.default_rng(seed)

@@ -34,6 +34,14 @@ class EventLogger(TensorBoardLogger):
         """Leaves out Lightning's hparams.yaml: the run's config.yaml says the same."""
 
 
+def show_failed_start(folder: Path, hyperparameters: Mapping[str, Any]) -> None:
+    """Gives a run that never reached its first step a line in the HParams tab all the same."""
+    if not any(folder.glob("events.out.tfevents.*")):
+        logger = EventLogger(folder)
+        logger.log_hyperparams(dict(hyperparameters), {_HPARAMS_METRIC: 0.0})
+        logger.finalize("failed")
+
+
 class Dashboard(Callback):
     def __init__(self, logger: EventLogger, data: DartDataModule, hyperparameters: Mapping[str, Any]) -> None:
         self._logger, self._data, self._hyperparameters = logger, data, hyperparameters
@@ -47,6 +55,8 @@ class Dashboard(Callback):
         self._best_pcs = state_dict["best_pcs"]
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        # A run of a few steps should still show its loss.
+        trainer.log_every_n_steps = int(min(trainer.log_every_n_steps, trainer.num_training_batches))
         first = {_HPARAMS_METRIC: self._best_pcs}
         self._logger.log_hyperparams(dict(self._hyperparameters), first, trainer.global_step)
 

@@ -1,14 +1,15 @@
 """One process's part in a run."""
 
 import logging
-import math
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import torch
-from lightning import Callback, Trainer
+from lightning import Callback, LightningModule, Trainer
+from lightning.fabric.plugins.environments import LightningEnvironment, TorchElasticEnvironment
 from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.pytorch.callbacks import TQDMProgressBar
 from lightning.pytorch.utilities.warnings import PossibleUserWarning
@@ -20,7 +21,7 @@ from dartlit.labels.splits import Splits
 from dartlit.nets.model_file import build_net, load_model
 from dartlit.training.dashboard import Dashboard, EventLogger
 from dartlit.training.data_module import DartDataModule
-from dartlit.training.hardware import choose_accelerator, choose_precision
+from dartlit.training.hardware import Hardware
 from dartlit.training.module import DartModule
 from dartlit.training.plan import Plan
 from dartlit.training.saving import RunSaver, SafeCheckpointIO
@@ -31,7 +32,19 @@ class _ProgressBar(TQDMProgressBar):
         return {name: value for name, value in super().get_metrics(*args).items() if name != "v_num"}
 
 
-def fit(plan: Plan, splits: Splits, images: Images, callbacks: Sequence[Callback] = ()) -> None:
+class _KeepSigterm(Callback):
+    """Takes back SIGTERM from Lightning, whose handler exits with status 0, or deadlocks DDP."""
+
+    def __init__(self) -> None:
+        self._handler = signal.getsignal(signal.SIGTERM)
+
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        signal.signal(signal.SIGTERM, self._handler)
+
+
+def fit(
+    plan: Plan, hardware: Hardware, splits: Splits, images: Images, callbacks: Sequence[Callback]
+) -> None:
     """Trains from the folder's last checkpoint, or from the start where it has none."""
     _quieten_lightning()
     checkpoint = plan.folder.last_checkpoint if plan.folder.last_checkpoint.exists() else None
@@ -39,7 +52,7 @@ def fit(plan: Plan, splits: Splits, images: Images, callbacks: Sequence[Callback
     net = build_net(plan.manifest) if checkpoint else first_weights(plan)
     module = DartModule(net, plan.manifest, plan.loss, plan.optimisation, splits.val)
     data = DartDataModule(splits, images, plan.manifest.coder, plan.augmentation, plan.loading, plan.seed)
-    _build_trainer(plan, data, callbacks).fit(module, datamodule=data, ckpt_path=checkpoint)
+    _build_trainer(plan, hardware, data, callbacks).fit(module, datamodule=data, ckpt_path=checkpoint)
 
 
 def first_weights(plan: Plan) -> nn.Module:
@@ -59,28 +72,33 @@ def first_weights(plan: Plan) -> nn.Module:
     return net
 
 
-def _build_trainer(plan: Plan, data: DartDataModule, callbacks: Sequence[Callback]) -> Trainer:
-    options = plan.trainer.model_dump()
-    accelerator = options["accelerator"] = choose_accelerator(plan.trainer.accelerator)
-    if plan.trainer.precision == "auto":
-        options["precision"] = choose_precision(accelerator)
-    options |= {"strategy": "auto", "num_nodes": 1}
+def _build_trainer(
+    plan: Plan, hardware: Hardware, data: DartDataModule, extra: Sequence[Callback]
+) -> Trainer:
     logger = EventLogger(plan.folder.path)
-    callbacks = [Dashboard(logger, data, plan.hyperparameters), *callbacks, RunSaver(plan.folder, plan.keep)]
+    callbacks = [_KeepSigterm(), Dashboard(logger, data, plan.hyperparameters), *extra]
+    callbacks.append(RunSaver(plan.folder, plan.keep))
     if plan.trainer.enable_progress_bar:
         callbacks.append(_ProgressBar(refresh_rate=1 if sys.stdout.isatty() else 50))
-    # A run of a few steps should still show its loss.
-    batches = math.ceil((plan.loading.epoch_images or len(data.splits.train)) / plan.loading.batch_size)
-    limit = plan.trainer.limit_train_batches or batches
-    batches = min(batches, limit) if isinstance(limit, int) else int(limit * batches)
-    options["log_every_n_steps"] = max(1, min(plan.trainer.log_every_n_steps, batches))
-    defaults = {"num_sanity_val_steps": 0, "enable_model_summary": False, "benchmark": accelerator == "cuda"}
+    distributed = hardware.devices * hardware.num_nodes > 1
+    on_cuda = hardware.accelerator == "cuda"
+    options: dict[str, Any] = {
+        "num_sanity_val_steps": 0,
+        "enable_model_summary": False,
+        "benchmark": on_cuda,
+        "sync_batchnorm": distributed and on_cuda,
+        **plan.trainer.model_dump(),
+        **hardware._asdict(),
+        "strategy": "ddp" if distributed else "auto",
+    }
+    # Named, so that Lightning does not guess at SLURM or MPI from the environment.
+    environment = TorchElasticEnvironment() if distributed else LightningEnvironment()
     try:
         return Trainer(
-            **defaults | options,
+            **options,
             logger=logger,
             callbacks=callbacks,
-            plugins=[SafeCheckpointIO()],
+            plugins=[SafeCheckpointIO(), environment],
             use_distributed_sampler=False,
         )
     except (MisconfigurationException, ValueError, TypeError) as error:

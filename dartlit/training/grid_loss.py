@@ -9,6 +9,7 @@ from torch.nn import functional
 from torchvision.ops import complete_box_iou_loss
 
 from dartlit.coders.grid import ANCHORS, CLASS, LARGEST_LOG_SIZE, OBJECTNESS, OFFSET, SIZE, VALUES, GridCoder
+from dartlit.domain.detections import DART
 from dartlit.ranges import Chance, Weight
 
 _STEPS_TO_NEIGHBOURS = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)]
@@ -30,6 +31,8 @@ class GridLoss:
     box: Weight = 1.0
     objectness: Weight = 1.0
     classes: Weight = 1.0
+    # Of a calibration point, against a dart: they are more, and far easier to learn.
+    calibration: Weight = 1.0
     neighbour_reach: Chance = 0.0
 
     def __call__(
@@ -60,7 +63,11 @@ class GridLoss:
         # Weighted by the error, so that thousands of easy empty cells do not drown the rest.
         focus = (logits.sigmoid() - soft).square()
         objectness = focus * functional.binary_cross_entropy_with_logits(logits, soft, reduction="none")
-        return torch.stack([(box * share).sum(), objectness.sum(), (classes * share).sum()]) / keypoints
+        weight = torch.where(wanted[:, CLASS][:, DART] > 0, 1.0, self.calibration)
+        objectness = objectness * torch.ones_like(logits).index_put(slots, weight)
+        return (
+            torch.stack([(box * weight * share).sum(), objectness.sum(), (classes * share).sum()]) / keypoints
+        )
 
     def _assign(self, target: Tensor) -> tuple[tuple[Tensor, ...], Tensor, Tensor]:
         """The slots that answer for a keypoint, their targets, and their shares of it from 0 to 1."""

@@ -15,41 +15,7 @@ from dartlit.training.data_module import Loading
 from dartlit.training.grid_loss import GridLoss
 from dartlit.training.optimisation import Optimisation
 from dartlit.training.run_folder import RunFolder
-
-# The run sets these itself, or its promises rest on their defaults.
-_RESERVED = {
-    "callbacks",
-    "logger",
-    "plugins",
-    "enable_checkpointing",
-    "use_distributed_sampler",
-    "fast_dev_run",
-}
-
-
-class TrainerOptions(BaseModel):
-    """Arguments of Lightning's Trainer. Those not listed here pass through."""
-
-    model_config = ConfigDict(extra="allow")
-
-    max_epochs: PositiveInt
-    accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
-    devices: PositiveInt | Literal["auto"] = 1
-    num_nodes: PositiveInt | None = None
-    strategy: Literal["auto", "ddp", "ddp_spawn"] = "auto"
-    precision: Literal["auto", "32-true", "32", 32, "bf16-mixed", "16-mixed"] = "auto"
-    limit_train_batches: PositiveInt | Annotated[float, Field(gt=0, le=1)] | None = None
-    limit_val_batches: NonNegativeInt | Annotated[float, Field(ge=0, le=1)] | None = None
-    check_val_every_n_epoch: PositiveInt = 1
-    log_every_n_steps: PositiveInt = 10
-    enable_progress_bar: bool = True
-
-    @model_validator(mode="after")
-    def _only_trainer_arguments(self) -> Self:
-        for key in self.model_extra or {}:
-            if key not in signature(Trainer).parameters.keys() - _RESERVED:
-                raise ValueError(f"trainer.{key} is not an option that Lightning's Trainer takes here")
-        return self
+from dartlit.training.trainer_options import TrainerOptions
 
 
 @dataclass(frozen=True)

@@ -2,21 +2,45 @@
 
 import json
 import logging
+from collections.abc import Sequence
+from functools import partial
+
+from lightning import Callback
 
 from dartlit.atomic import write_atomically
 from dartlit.evaluation.results import Figures, evaluate, figures_of
 from dartlit.nets.backend import TorchBackend
-from dartlit.training.fit import fit
+from dartlit.training.fit import first_weights, fit
+from dartlit.training.hardware import choose_hardware
+from dartlit.training.launch import launch
 from dartlit.training.plan import Plan
+from dartlit.training.ranks import Ranks
+from dartlit.training.record import record_start
 
 logger = logging.getLogger(__name__)
 
 
-def run(plan: Plan) -> dict[str, Figures]:
+def run(plan: Plan, callbacks: Sequence[Callback] = ()) -> dict[str, Figures]:
+    """Returns what `metrics.json` holds, and nothing on any rank but the first."""
+    ranks = Ranks.from_environment()
+    hardware = choose_hardware(plan.trainer, ranks)
+    if plan.init and not plan.folder.last_checkpoint.exists():
+        first_weights(plan)  # a model that does not fit should not wait for the data's check
     splits, images = plan.source.load(plan.manifest.board)
-    logger.info("%d training, %d validation and %d test images", *map(len, splits))
-    logger.info("The run is in %s", plan.folder.path)
-    fit(plan, splits, images)
+    if ranks.rank == 0:
+        record_start(plan.folder, splits, plan.seed, hardware)
+        logger.info("%d training, %d validation and %d test images", *map(len, splits))
+        processes = hardware.devices * hardware.num_nodes
+        logger.info("Training on %d × %s (%s) in %s", processes, *hardware[:2], plan.folder.path)
+
+    work = partial(fit, plan, hardware, splits, images, callbacks)
+    if hardware.devices > ranks.on_this_node:
+        launch(work, hardware.devices)
+    else:
+        work()
+    if ranks.rank > 0:
+        return {}
+
     model = TorchBackend(plan.folder.model)
     judged = {"val": splits.val, "test": splits.test}
     figures = {name: figures_of(evaluate(model, rows, images)) for name, rows in judged.items() if rows}

@@ -5,6 +5,8 @@ from pathlib import Path
 
 # Of the folder as a whole: config.yaml, run.json and the checkpoints each state it.
 RUN_FORMAT_VERSION = 1
+# The loader workers of a killed run hold its lock for a few seconds more.
+LOCK_WAIT_SECONDS = 8
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,10 @@ class RunFolder:
     @property
     def config(self) -> Path:
         return self.path / "config.yaml"
+
+    @property
+    def lock(self) -> Path:
+        return self.path / ".lock"
 
     @property
     def record(self) -> Path:

@@ -1,0 +1,4 @@
+# @package _global_
+augment:
+  p: 0.0
+  steps: {}

@@ -1,0 +1,34 @@
+"""`dartlit COMMAND`, and `python -m dartlit COMMAND`."""
+
+import argparse
+import sys
+from importlib import import_module, metadata
+
+from dartlit.cli.exits import run_command
+
+_COMMANDS = {
+    "train": "train a detector",
+    "sweep": "search for the best settings",
+    "evaluate": "measure a model against labels, or compare two",
+    "render": "draw a labelled set of boards",
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        "dartlit",
+        description="Teach one camera to score darts.",
+        epilog="\n".join(f"  {name:10}{purpose}" for name, purpose in _COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=metadata.version("dartlit"))
+    parser.add_argument(
+        "command", choices=_COMMANDS, metavar="COMMAND", help="one of those below; each has --help"
+    )
+    command, arguments = parser.parse_args(sys.argv[1:2]).command, sys.argv[2:]
+    # Imported on demand: most commands need no Lightning, and some no torch.
+    return run_command(lambda: import_module(f"dartlit.cli.{command}").main(arguments))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

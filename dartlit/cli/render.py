@@ -1,0 +1,53 @@
+"""`dartlit render`."""
+
+import argparse
+from pathlib import Path
+
+from dartlit.cli.flags import whole_number
+from dartlit.domain.board import STANDARD_BOARD
+from dartlit.labels.json_file import read_labels
+from dartlit.labels.rows import BadRow, Row, report_bad_rows
+from dartlit.labels.splits import VAL_FRACTION
+from dartlit.synthetic.scene import invent_rows
+from dartlit.synthetic.write import write_set
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        "dartlit render", description="Draws boards with darts, and their labels."
+    )
+    parser.add_argument("--output", type=Path, required=True, metavar="DIR")
+    rows_from = parser.add_mutually_exclusive_group()
+    rows_from.add_argument(
+        "--count", type=whole_number(1), default=200, help="images to invent (default: 200)"
+    )
+    rows_from.add_argument("--labels", type=Path, metavar="FILE", help="draw the rows of this file instead")
+    parser.add_argument(
+        "--size", type=whole_number(32, 4096), default=800, help="side in pixels (default: 800)"
+    )
+    parser.add_argument("--seed", type=whole_number(0), default=0)
+    parser.add_argument(
+        "--on-bad", choices=["error", "skip"], default="error", help="for rows that cannot be drawn"
+    )
+    options = parser.parse_args(arguments)
+
+    if options.labels:
+        rows, bad = read_labels(options.labels)
+        bad += [BadRow(row.id, row.path, fault) for row in rows if (fault := _fault(row))]
+        report_bad_rows(options.labels, bad, options.on_bad, "--on-bad skip")
+        rows = [row for row in rows if not _fault(row)]
+    else:
+        val = round(options.count * VAL_FRACTION)
+        rows = invent_rows("train", options.count - val, options.seed, STANDARD_BOARD)
+        rows += invent_rows("val", val, options.seed, STANDARD_BOARD)
+    labels = write_set(options.output, rows, options.size, options.seed, STANDARD_BOARD)
+    print(f"{len(rows)} rendered images, labelled in {labels}")
+    return 0
+
+
+def _fault(row: Row) -> str | None:
+    if None in row.calibration:
+        return "a board cannot be drawn without its four calibration points"
+    if Path(row.path).is_absolute() or ".." in Path(row.path).parts:
+        return "its image would lie outside the output folder"
+    return None

@@ -1,0 +1,87 @@
+import json
+import os
+import shutil
+import signal
+
+import pytest
+
+from tests.running import (
+    SAMPLES,
+    SMALL_RUN,
+    assert_same_weights,
+    checkpoint,
+    dartlit,
+    photos,
+    started,
+    wait_for,
+)
+
+# Long enough to be stopped part of the way, with workers, which fetch ahead of the epoch.
+LONGER = [*SMALL_RUN[:2], "trainer.max_epochs=8", "trainer.accelerator=cpu", "data.workers=1"]
+
+
+@pytest.fixture(scope="module")
+def unbroken(rendered, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unbroken")
+    assert dartlit("train", *LONGER, *photos(rendered), f"hydra.run.dir={folder}") == 0
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("number", "moment", "status"),
+    [
+        (signal.SIGKILL, "config.yaml", -9),
+        (signal.SIGKILL, "checkpoints/last.ckpt", -9),
+        (signal.SIGTERM, "checkpoints/last.ckpt", 143),
+        (signal.SIGINT, "checkpoints/last.ckpt", 130),
+    ],
+)
+def test_a_stopped_and_moved_run_ends_bit_for_bit_as_an_unbroken_one(
+    rendered, unbroken, tmp_path, number, moment, status
+):
+    overrides = [*LONGER, *photos(rendered.name), f"hydra.run.dir={tmp_path / 'run'}"]
+    with started("dartlit.train", *overrides, cwd=rendered.parent) as process:
+        wait_for(tmp_path / "run" / moment, process)
+        (os.kill if number == signal.SIGTERM else os.killpg)(process.pid, number)
+        printed = process.communicate(timeout=120)[1]
+    assert process.returncode == status
+    assert "Traceback" not in printed
+    assert ("resume=" in printed) == (status > 0)
+    moved = (tmp_path / "run").rename(tmp_path / "moved, é=(1)")
+    assert not (moved / "metrics.json").exists()
+    assert dartlit("train", f"resume={moved}") == 0
+    assert_same_weights(moved, unbroken)
+
+
+def test_a_kill_after_the_last_epoch(unbroken, tmp_path):
+    folder = shutil.copytree(unbroken, tmp_path / "run")
+    (folder / "metrics.json").unlink()
+    assert dartlit("train", *LONGER, f"resume={folder}") == 0
+    assert_same_weights(folder, unbroken)
+
+
+def test_what_cannot_change(rendered, unbroken, tmp_path, capsys):
+    folder = shutil.copytree(unbroken, tmp_path / "run")
+    assert dartlit("train", f"resume={folder}", "seed=3") == 2
+    assert "seed=3 cannot change" in capsys.readouterr().err
+    edited = shutil.copytree(rendered, tmp_path / "edited")
+    labels = json.loads((edited / "labels.json").read_text())
+    labels["train-0"]["xy"][0][0] += 0.001
+    (edited / "labels.json").write_text(json.dumps(labels))
+    assert dartlit("train", f"resume={folder}", f"data.root={edited}") == 1
+    assert "labels or their split have changed" in capsys.readouterr().err
+    assert (folder / "config.yaml").read_bytes() == (unbroken / "config.yaml").read_bytes()
+
+
+def test_a_damaged_checkpoint(unbroken, tmp_path, capsys):
+    last = shutil.copytree(unbroken, tmp_path / "run") / "checkpoints/last.ckpt"
+    last.write_bytes(last.read_bytes()[:1000])
+    assert dartlit("train", f"resume={tmp_path / 'run'}") == 1
+    assert "last.ckpt is damaged" in capsys.readouterr().err
+
+
+def test_the_stored_run_of_version_1_carries_on(tmp_path):
+    folder = shutil.copytree(SAMPLES / "run_v1", tmp_path / "run")
+    assert dartlit("train", f"resume={folder}", f"data.root={folder / 'photos'}", "trainer.max_epochs=2") == 0
+    assert checkpoint(folder)["global_step"] == 2 * checkpoint(SAMPLES / "run_v1")["global_step"]
+    assert len(json.loads((folder / "run.json").read_text())["resumes"]) == 1

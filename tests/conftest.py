@@ -1,0 +1,42 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from dartlit.domain.board import STANDARD_BOARD
+from dartlit.labels.json_file import read_labels
+from dartlit.synthetic.scene import invent_rows
+from dartlit.synthetic.write import write_set
+from tests.running import SMALL_RUN, photos, run_module
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not os.environ.get("DARTLIT_TEST_DATA"):
+        pytest.skip("DARTLIT_TEST_DATA does not name the real labels and photos")
+    return Path(os.environ["DARTLIT_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def benchmark_rows(real_data):
+    rows, bad = read_labels(real_data / "deepdarts" / "labels.json")
+    assert (len(rows), bad) == (16050, [])
+    return rows
+
+
+@pytest.fixture(scope="session")
+def rendered(tmp_path_factory):
+    """A set on disk: 16 training images and 7 validation images, which two ranks cannot share evenly."""
+    folder = tmp_path_factory.mktemp("rendered")
+    rows = invent_rows("train", 16, 5, STANDARD_BOARD) + invent_rows("val", 7, 5, STANDARD_BOARD)
+    write_set(folder, rows, 512, 5, STANDARD_BOARD)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def finished_run(rendered, tmp_path_factory):
+    """The folder and the output of a small run, started as a user starts it."""
+    folder = tmp_path_factory.mktemp("finished") / "run (é=1), done"
+    done = run_module("dartlit.train", *SMALL_RUN, *photos(rendered), f"hydra.run.dir={folder}")
+    assert done.returncode == 0, done.stderr
+    return folder, done

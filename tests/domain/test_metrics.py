@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+from dartlit.domain.board import STANDARD_BOARD
+from dartlit.domain.comparison import compare, mcnemar_p
+from dartlit.domain.metrics import summarise, wilson_interval
+from dartlit.domain.outcomes import judge
+from dartlit.domain.selection import Sighting
+
+POINTS = STANDARD_BOARD.calibration_mm
+SINGLE_20, TREBLE_20, SINGLE_3 = [0, -96], [0, -99], [0, 50]
+
+
+def outcome(labelled, predicted, found=POINTS, truth=POINTS):
+    tips = [np.array(points, dtype=float).reshape(-1, 2) for points in (labelled, predicted)]
+    return judge(Sighting(found, tips[1], np.ones(len(predicted))), truth, tips[0], STANDARD_BOARD)
+
+
+RIGHT = outcome([SINGLE_20, SINGLE_3], [SINGLE_3, [1, -96]])
+WRONG = outcome([SINGLE_20], [TREBLE_20])
+
+
+@pytest.mark.parametrize(
+    ("judged", "cause", "error"),
+    [
+        (RIGHT, None, 0),
+        (WRONG, "tip_across_wire", 40),
+        (outcome([SINGLE_20], [SINGLE_20], found=None), "board_not_found", 20),
+        (outcome([], [], found=None), "board_not_found", 0),
+        (outcome([SINGLE_20, [1, -96]], [SINGLE_20]), "dart_missed", 20),
+        (outcome([SINGLE_20], [SINGLE_20, SINGLE_3]), "dart_invented", 3),
+        (outcome([], [SINGLE_3], truth=None), "board_invented", 3),
+        (outcome([], [], found=None, truth=None), None, 0),
+    ],
+)
+def test_causes(judged, cause, error):
+    assert (judged.cause, judged.score_error) == (cause, error)
+
+
+def test_figures():
+    cancelling = outcome([TREBLE_20], [[0, -50], [0, -60], [0, -70]])
+    figures = summarise([RIGHT, WRONG, cancelling, outcome([SINGLE_3], [], found=None)])
+    assert (figures["images"], figures["pcs"], figures["segments_right"]) == (4, 50, 25)
+    assert (figures["mase"], figures["boards_found"]) == (43 / 4, 75)
+    assert (figures["tip_precision"], figures["tip_recall"], figures["tip_error_mm"]) == (50, 60, 1)
+    assert sum(figures["causes"].values()) == 3
+
+
+def test_a_misplaced_board_is_a_calibration_error_and_no_tip_error():
+    figures = summarise([outcome([SINGLE_20], [SINGLE_20], found=POINTS + np.array([0, 2]))])
+    assert (figures["calibration_error_mm"], figures["tip_error_mm"], figures["pcs"]) == (2, 0, 0)
+
+
+@pytest.mark.parametrize(("right", "images"), [(0, 10), (29, 53), (53, 53), (1894, 2000)])
+def test_interval_agrees_with_scipy(right, images):
+    expected = binomtest(right, images).proportion_ci(method="wilson")
+    assert wilson_interval(right, images) == pytest.approx(100 * np.array(expected), abs=0.006)
+
+
+@pytest.mark.parametrize(("first", "second"), [(0, 1), (3, 3), (2, 12), (1500, 1400)])
+def test_mcnemar_agrees_with_scipy(first, second):
+    assert mcnemar_p(first, second) == pytest.approx(binomtest(first, first + second).pvalue)
+
+
+def test_comparison():
+    clear = compare([WRONG] * 8 + [RIGHT] * 12, [RIGHT] * 20)
+    assert (clear["pcs_difference"], clear["only_second_right"], clear["significant"]) == (40, 8, True)
+    assert 0 < clear["pcs_difference_interval"][0] < 40 < clear["pcs_difference_interval"][1]
+    same = compare([RIGHT, WRONG], [RIGHT, WRONG])
+    assert (same["p_value"], same["significant"]) == (1, False)

@@ -1,0 +1,55 @@
+import json
+
+import pytest
+import safetensors.torch
+import torch
+
+from dartlit import Board
+from dartlit.errors import DartlitError
+from dartlit.manifest import InputForm, Manifest, TinyArchitecture
+from dartlit.nets.model_file import build_net, load_model, save_model
+
+SMALL = Manifest(
+    architecture=TinyArchitecture(width=0.1, heads=2), input=InputForm(size=96), board=Board(bull_mm=17)
+)
+
+
+def test_the_two_headed_net_is_the_papers_size():
+    net = build_net(Manifest(architecture=TinyArchitecture(heads=2), input=InputForm(size=800))).to("meta")
+    assert 5.8e6 < sum(weight.numel() for weight in net.parameters()) < 6.1e6
+    shapes = [head.shape for head in net(torch.empty(2, 3, 800, 800, device="meta"))]
+    assert shapes == [(2, 30, 50, 50), (2, 30, 25, 25)]
+
+
+def test_round_trip(tmp_path):
+    net, images = build_net(SMALL).eval(), torch.rand(1, 3, 96, 96)
+    save_model(tmp_path / "m.safetensors", net, SMALL)
+    loaded, manifest = load_model(tmp_path / "m.safetensors")
+    assert manifest == SMALL
+    torch.testing.assert_close(loaded(images), net(images), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (None, "no manifest"),
+        ({"format_version": 99, "novelty": 1}, "newer dartlit"),
+        ({"input": {"size": 7}}, "damaged manifest: input.size"),
+        ({"architecture": {"name": "tiny", "width": 0.5}}, "do not fit"),
+    ],
+)
+def test_bad_manifests(tmp_path, change, cause):
+    metadata = change and {"dartlit": json.dumps(SMALL.model_dump() | change)}
+    safetensors.torch.save_file(build_net(SMALL).state_dict(), tmp_path / "m.safetensors", metadata)
+    with pytest.raises(DartlitError, match=cause):
+        load_model(tmp_path / "m.safetensors")
+
+
+def test_bad_files(tmp_path):
+    path = tmp_path / "m.safetensors"
+    with pytest.raises(DartlitError, match="no model file"):
+        load_model(path)
+    save_model(path, build_net(SMALL), SMALL)
+    path.write_bytes(path.read_bytes()[:-10])
+    with pytest.raises(DartlitError, match="not a whole"):
+        load_model(path)

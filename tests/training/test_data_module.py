@@ -1,0 +1,58 @@
+import pytest
+import torch
+
+from dartlit.cli.overrides import compose_config
+from dartlit.cli.planning import plan_run, resolve
+from dartlit.datasets.image_folder import ImageFolder
+from dartlit.errors import DartlitError
+from dartlit.training.data_module import DartDataModule
+from dartlit.training.samples import DrawSampler
+
+
+def data_module(*overrides):
+    plan = plan_run(resolve(compose_config(["data.train_images=1", "data.val_images=1", *overrides])), None)
+    splits, images = plan.source.load(plan.manifest.board)
+    return DartDataModule(splits, images, plan.manifest.coder, plan.augmentation, plan.loading, plan.seed)
+
+
+def two_epochs(*overrides):
+    """Draws of a single row, which only augmentation tells apart."""
+    small = ["data.input_size=64", "data.epoch_images=8", "data.batch_size=2", "augment.p=1"]
+    loader = data_module(*small, *overrides).train_dataloader()
+    images = []
+    for epoch in range(2):
+        loader.sampler.set_epoch(epoch)
+        images += [image.numpy().tobytes() for batch in loader for image in batch.images]
+    return images
+
+
+def test_a_batch_at_800():
+    batch = next(iter(data_module().train_dataloader()))
+    assert (batch.images.shape, batch.images.dtype) == ((4, 800, 800, 3), torch.uint8)
+    assert [target.shape for target in batch.targets] == [(4, 30, 50, 50)]
+
+
+def test_draws_differ_between_workers_and_epochs_and_repeat_for_a_seed():
+    draws = two_epochs("data.workers=2")
+    assert len(set(draws)) == 16
+    assert draws == two_epochs("data.workers=0") == two_epochs("data.workers=0", "data.cache_mb=0")
+    assert not set(draws) & set(two_epochs("data.workers=0", "seed=1"))
+
+
+def test_ranks_and_short_epochs_share_out_every_row():
+    drawn = []
+    for epoch in range(3):
+        for rank in range(2):
+            sampler = DrawSampler(12, 4, seed=0, rank=rank, ranks=2)
+            sampler.set_epoch(epoch)
+            drawn += [draw.row_index for draw in sampler]
+    assert sorted(drawn) == list(range(12)) != drawn
+
+
+def test_an_image_that_vanishes_is_an_error_and_not_a_blank(tmp_path):
+    data = data_module("data.workers=1")
+    data.images = ImageFolder(tmp_path)
+    with pytest.raises(
+        DartlitError, match=r"^cannot read the image .*000000\.jpg: No such file or directory$"
+    ):
+        data.on_before_batch_transfer(next(iter(data.train_dataloader())), 0)
