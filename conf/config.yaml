@@ -43,10 +43,12 @@ trainer:
   enable_progress_bar: true
 
 selection:
-  dart_confidence: 0.3
-  calibration_confidence: 0.05
+  dart_confidence: 0.45
+  calibration_confidence: 0.1
   nms_iou: 0.3
   nms_per_class: true
+  nms_top_k: 100
+  keep_top_k: 200
   max_darts: 3
 
 board:

@@ -10,6 +10,8 @@ _COMMANDS = {
     "train": "train a detector",
     "sweep": "search for the best settings",
     "evaluate": "measure a model against labels, or compare two",
+    "predict": "score photos and videos",
+    "export": "write a model for ONNX Runtime or ncnn",
     "render": "draw a labelled set of boards",
 }
 

@@ -86,7 +86,12 @@ def draw_outcome(image: Pixels, outcome: Outcome, labelled_tips: Floats, board: 
     for tip in labelled_tips:
         canvas.ring(tip, 8, _LABEL)
     predicted = outcome.predicted_total if outcome.board_found else "no board"
-    canvas.text(f"labelled {outcome.labelled_total}, predicted {predicted}", np.zeros(2), _WHITE, offset=0)
+    return add_caption(canvas.image, f"labelled {outcome.labelled_total}, predicted {predicted}")
+
+
+def add_caption(image: Pixels, words: str) -> Pixels:
+    canvas = _Canvas(image)
+    canvas.text(words, np.zeros(2), _WHITE, offset=0)
     return canvas.image
 
 

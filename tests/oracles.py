@@ -20,7 +20,3 @@ def run_layer(layer, inputs):
         assert status == 0
         # With no detections, a layer gives nothing or its input.
         return np.array(out) if out.dims == 2 else np.empty((0, 6))
-
-
-def as_ncnn_rows(detections):
-    return np.column_stack([detections.classes + 1, detections.confidences, detections.boxes])

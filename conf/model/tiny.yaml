@@ -1,6 +1,6 @@
 # @package _global_
 model:
-  _target_: dartlit.manifest.TinyArchitecture
+  _target_: dartlit.architectures.TinyArchitecture
   width: 1.0
   heads: 1
   box_size: 0.025

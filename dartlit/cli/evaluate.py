@@ -4,32 +4,20 @@ import argparse
 import json
 from pathlib import Path
 
-from dartlit.datasets.image_folder import ImageFolder
+from dartlit.backends.backend import load_backend
+from dartlit.cli.labelled import add_label_flags, choose_rows
 from dartlit.domain.comparison import compare
-from dartlit.errors import DartlitError, UsageError
+from dartlit.errors import UsageError
 from dartlit.evaluation.csv_file import write_csv
-from dartlit.evaluation.page import write_page
 from dartlit.evaluation.results import Evaluation, evaluate, figures_of
 from dartlit.evaluation.text import describe, describe_comparison
-from dartlit.labels.json_file import read_labels
-from dartlit.labels.rows import Row, report_bad_rows
-from dartlit.labels.splits import VAL_FRACTION, check_folders_exist, rows_with_totals, split_rows
-from dartlit.nets.backend import TorchBackend
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser("dartlit evaluate", description="Measures a model against labels.")
     add = parser.add_argument
     add("--model", type=Path, action="extend", nargs="+", required=True, help="name two to compare them")
-    add("--labels", type=Path, required=True, metavar="FILE")
-    add("--images", type=Path, metavar="DIR", help="where the image folders are (default: beside the labels)")
-    add("--crop", action="store_true", help="cut each row's bbox out of its image")
-    subset = parser.add_mutually_exclusive_group()
-    subset.add_argument("--folders", metavar="A,B", help="only these folders")
-    subset.add_argument(
-        "--split", choices=["train", "val", "test"], help="only this split, as training makes it"
-    )
-    add("--on-bad", choices=["error", "skip"], default="error", help="what to do about bad rows")
+    add_label_flags(parser, required=True)
     add("--json", action="store_true", help="print the figures as JSON")
     add("--csv", type=Path, metavar="FILE", help="write a line for each image")
     add("--html", type=Path, metavar="FILE", help="write a page with the errors and the worst photos")
@@ -44,28 +32,10 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     return options
 
 
-def _choose_rows(options: argparse.Namespace, images: ImageFolder) -> list[Row]:
-    rows, bad = read_labels(options.labels)
-    if options.folders:
-        folders = [name.strip().rstrip("/") for name in options.folders.split(",")]
-        check_folders_exist(folders, rows)
-        rows = [row for row in rows if row.folder in folders]
-        bad = [row for row in bad if row.path is None or row.path.rpartition("/")[0] in folders]
-    rows, bad_images = images.check(rows)
-    report_bad_rows(options.labels, bad + bad_images, options.on_bad, "--on-bad skip")
-    if options.split:
-        rows = getattr(split_rows(rows, {}, VAL_FRACTION), options.split)
-    rows = rows_with_totals(rows)
-    if not rows:
-        raise DartlitError(f"{options.labels} has no {options.split or 'usable'} row to evaluate")
-    return rows
-
-
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
-    models = [TorchBackend(path) for path in options.model]
-    images = ImageFolder(options.images or options.labels.parent, options.crop)
-    rows = _choose_rows(options, images)
+    models = [load_backend(path) for path in options.model]
+    rows, _, images = choose_rows(options)
     evaluations = [
         Evaluation(str(path), model.manifest.board, evaluate(model, rows, images))
         for path, model in zip(options.model, models, strict=True)
@@ -94,5 +64,8 @@ def main(arguments: list[str]) -> int:
     if options.csv:
         write_csv(options.csv, evaluations)
     if options.html:
+        # On demand: a light install has no Jinja.
+        from dartlit.evaluation.page import write_page
+
         write_page(options.html, evaluations, comparison, images)
     return 0

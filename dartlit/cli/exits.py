@@ -1,6 +1,7 @@
 """How a command speaks and ends: notes on standard error, one message for a mistake, an exit status."""
 
 import logging
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -28,6 +29,12 @@ def run_command(command: Callable[[], int]) -> int:
         return command()
     except DartlitError as error:
         return report(error)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would complain of it again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except ModuleNotFoundError as error:
+        return report(DartlitError(f"this needs the package {error.name}, which is not installed"))
     except OSError as error:
         return report(DartlitError(error))
     finally:

@@ -15,7 +15,8 @@ from dartlit.cli.sections import build, build_target, check_keys, flatten, inval
 from dartlit.domain.board import Board
 from dartlit.domain.selection import Selection
 from dartlit.errors import UsageError
-from dartlit.manifest import InputForm, Manifest
+from dartlit.images.input_form import InputForm
+from dartlit.manifest import Manifest
 from dartlit.ranges import Chance
 from dartlit.training.augmentation import Augmentation
 from dartlit.training.data_module import Loading

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dartlit.domain.arrays import Floats, Ints
+from dartlit.coders.coder import LARGEST_LOG_SIZE, frame_keypoints, logit_below, to_corners
+from dartlit.domain.arrays import Floats
 from dartlit.domain.detections import CLASSES, Detections, Keypoints
 
 ANCHORS = 3
@@ -13,25 +14,9 @@ ANCHORS = 3
 OFFSET, SIZE, OBJECTNESS, CLASS = slice(0, 2), slice(2, 4), 4, slice(5, 5 + CLASSES)
 VALUES = CLASS.stop
 
-# A point this far outside the frame is clamped in. One further out gives no target.
-_CLAMP_REACH = 0.01
-# Keeps exp() finite on the output of a diverging net.
-LARGEST_LOG_SIZE = 10.0
-
-
-def frame_keypoints(keypoints: Keypoints, edge_margin: float) -> Keypoints:
-    """The keypoints that get a target, inside the frame. `edge_margin` drops those near its edge too."""
-    low = edge_margin or -_CLAMP_REACH
-    inside = ((keypoints.xy >= low) & (keypoints.xy <= 1 - low)).all(axis=1)
-    return Keypoints(np.clip(keypoints.xy[inside], 0, 1 - 1e-6), keypoints.classes[inside])
-
 
 def _sigmoid(logits: Floats) -> Floats:
     return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
-
-
-def _to_detections(centres: Floats, sizes: Floats, confidences: Floats, classes: Ints) -> Detections:
-    return Detections(np.hstack([centres - sizes / 2, centres + sizes / 2]), confidences, classes)
 
 
 @dataclass(frozen=True)
@@ -70,8 +55,8 @@ class GridCoder:
         anchor, row, column = np.nonzero(slots[:, OBJECTNESS])
         values = slots[anchor, :, row, column]
         centres = (np.stack([column, row], axis=1) + values[:, OFFSET]) / grid
-        return _to_detections(
-            centres, values[:, SIZE], values[:, OBJECTNESS], values[:, CLASS].argmax(axis=1)
+        return Detections(
+            to_corners(centres, values[:, SIZE]), values[:, OBJECTNESS], values[:, CLASS].argmax(axis=1)
         )
 
     def decode(self, maps: Sequence[Floats], least_confidence: float) -> Detections:
@@ -83,12 +68,11 @@ class GridCoder:
         grid = head.shape[-1]
         slots = head.reshape(ANCHORS, VALUES, grid, grid)
         # Confidence never exceeds objectness, so nearly every slot is settled by one comparison.
-        least_logit = np.log(least_confidence / (1 - least_confidence)) - 1e-4
-        anchor, row, column = np.nonzero(slots[:, OBJECTNESS] >= least_logit)
+        anchor, row, column = np.nonzero(slots[:, OBJECTNESS] >= logit_below(least_confidence))
         values = slots[anchor, :, row, column].astype(float)
         centres = (np.stack([column, row], axis=1) + _sigmoid(values[:, OFFSET])) / grid
         sizes = np.exp(np.minimum(values[:, SIZE], LARGEST_LOG_SIZE)) * self.anchor_cells / grid
         logits = values[:, CLASS]
         largest_softmax = 1 / np.exp(logits - logits.max(axis=1, keepdims=True)).sum(axis=1)
         confidences = _sigmoid(values[:, OBJECTNESS]) * largest_softmax
-        return _to_detections(centres, sizes, confidences, logits.argmax(axis=1))
+        return Detections(to_corners(centres, sizes), confidences, logits.argmax(axis=1))

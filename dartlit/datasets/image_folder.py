@@ -19,7 +19,7 @@ class ImageFolder:
     crop: bool = False
 
     def read(self, row: Row, size: int) -> Pixels:
-        return stretch(read_image(self.root / row.path, size, row.crop if self.crop else None), size)
+        return stretch(read_image(self.root / row.path, size, row.crop if self.crop else None).pixels, size)
 
     def check(self, rows: Sequence[Row]) -> tuple[list[Row], list[BadRow]]:
         """Decodes every image, as small as it goes, so that a broken one shows before training does."""

@@ -37,6 +37,18 @@ class Detections:
             np.concatenate([part.classes for part in parts]),
         )
 
+    @classmethod
+    def from_ncnn_rows(cls, rows: Floats) -> Self:
+        return cls(rows[:, 2:].astype(float), rows[:, 1].astype(float), rows[:, 0].astype(int) - 1)
+
+    def ncnn_rows(self) -> Floats:
+        """`[N, 6]`: class + 1, confidence, x0, y0, x1, y1."""
+        return np.column_stack([self.classes + 1, self.confidences, self.boxes])
+
+    def paddle_rows(self, image: int) -> Floats:
+        """`[N, 7]`: the image's place in its batch, and then ncnn's row."""
+        return np.insert(self.ncnn_rows(), 0, image, axis=1)
+
     def __len__(self) -> int:
         return len(self.classes)
 

@@ -5,12 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from dartlit.domain.arrays import Floats
-from dartlit.domain.detections import CALIBRATION_CLASSES, DART, Detections, suppress
+from dartlit.domain.detections import CALIBRATION_CLASSES, CLASSES, DART, Detections, suppress
 from dartlit.domain.homography import check_calibration
 from dartlit.errors import NotABoardError
-
-# NMS is quadratic, and a barely trained net can pass every cell.
-_MOST_CANDIDATES = 1000
 
 
 @dataclass(frozen=True)
@@ -26,28 +23,38 @@ class Sighting:
 class Selection:
     """The thresholds that travel with a model."""
 
-    dart_confidence: float = 0.3
+    dart_confidence: float = 0.45
     # Lower than for darts: a board has exactly one of each point, and only the best is kept.
-    calibration_confidence: float = 0.05
+    calibration_confidence: float = 0.1
     nms_iou: float = 0.3
     nms_per_class: bool = True
+    nms_top_k: int = 100
+    keep_top_k: int = 200
     max_darts: int = 3
 
     def __post_init__(self) -> None:
         for name in ("dart_confidence", "calibration_confidence", "nms_iou"):
             if not 0 < getattr(self, name) < 1:
                 raise ValueError(f"{name} must lie between 0 and 1, got {getattr(self, name)}")
-        if self.max_darts < 1:
-            raise ValueError(f"max_darts must be at least 1, got {self.max_darts}")
+        for name in ("nms_top_k", "keep_top_k", "max_darts"):
+            if getattr(self, name) < 1:
+                raise ValueError(f"{name} must be at least 1, got {getattr(self, name)}")
 
     @property
     def least_confidence(self) -> float:
         return min(self.dart_confidence, self.calibration_confidence)
 
-    def select(self, detections: Detections) -> Sighting:
+    def keep(self, detections: Detections) -> Detections:
+        """The thresholds, the best `nms_top_k` of each class, NMS, and then the best `keep_top_k`."""
         needed = np.where(detections.classes == DART, self.dart_confidence, self.calibration_confidence)
-        candidates = detections[detections.confidences >= needed].most_confident_first()
-        kept = suppress(candidates[:_MOST_CANDIDATES], self.nms_iou, self.nms_per_class)
+        ranked = detections[detections.confidences >= needed].most_confident_first()
+        if len(ranked) > self.nms_top_k:
+            tops = [np.flatnonzero(ranked.classes == kind)[: self.nms_top_k] for kind in range(CLASSES)]
+            ranked = ranked[np.sort(np.concatenate(tops))]
+        return suppress(ranked, self.nms_iou, self.nms_per_class)[: self.keep_top_k]
+
+    def select(self, detections: Detections) -> Sighting:
+        kept = self.keep(detections)
         darts = kept[kept.classes == DART][: self.max_darts]
         return Sighting(_best_calibration(kept), darts.centres.astype(float), darts.confidences.astype(float))
 

@@ -2,23 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
+from dartlit.backends.backend import Backend
 from dartlit.datasets.source import Images
-from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.arrays import Floats
 from dartlit.domain.board import Board
 from dartlit.domain.metrics import Metrics, summarise
 from dartlit.domain.outcomes import Outcome, judge
-from dartlit.labels.rows import Row, natural_key
+from dartlit.labels.rows import Row
 from dartlit.manifest import Manifest
+from dartlit.natural_order import natural_key
 from dartlit.progress import with_progress
-
-
-class Backend(Protocol):
-    manifest: Manifest
-
-    def run(self, image: Pixels) -> list[Floats]:
-        """One image at the input size, to its raw maps."""
 
 
 class Result(NamedTuple):

@@ -1,83 +1,106 @@
 """The one function through which a file becomes pixels."""
 
 import math
+import warnings
 from pathlib import Path
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
 
 from dartlit.domain.arrays import Pixels
 from dartlit.errors import DartlitError
 
+MOST_PIXELS = 200_000_000
 # A crop may hang this share of its side over the photo's edge, and is then clipped.
 _CROP_OVERHANG = 0.1
+_QUARTER_TURNED = (5, 6, 7, 8)
+
+_Crop: TypeAlias = tuple[float, float, float, float]
+
+register_heif_opener()
+# Pillow refuses twice its limit, which by default rules out a phone's 200-megapixel photos.
+if Image.MAX_IMAGE_PIXELS and Image.MAX_IMAGE_PIXELS < MOST_PIXELS // 2:
+    Image.MAX_IMAGE_PIXELS = MOST_PIXELS // 2
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 class ImageError(DartlitError):
-    def __init__(self, path: Path, cause: str) -> None:
+    def __init__(self, path: Path | str, cause: str) -> None:
         super().__init__(path, cause)
         self.path, self.cause = path, cause
 
     def __str__(self) -> str:
-        return f"cannot read the image {self.path}: {self.cause}"
+        return f"cannot read {self.path}: {self.cause}"
 
 
-def read_image(
-    path: Path, least_side: int | None = None, crop: tuple[float, float, float, float] | None = None
-) -> Pixels:
+class Decoded(NamedTuple):
+    pixels: Pixels
+    full_size: tuple[int, int]  # width and height of the upright image, before any reduction or crop
+
+
+def read_image(path: Path, least_side: int | None = None, crop: _Crop | None = None) -> Decoded:
     """Returns the upright image, or its `crop` (y0, y1, x0, x1).
 
     A big JPEG is decoded at reduced size, as long as both sides keep `least_side` pixels.
     """
     try:
         with Image.open(path) as image:
+            if image.width * image.height > MOST_PIXELS:
+                raise Image.DecompressionBombError
             return _decode(image, least_side, crop)
+    except Image.DecompressionBombError as error:
+        raise ImageError(path, f"it has more than {MOST_PIXELS // 10**6} megapixels") from error
     except UnidentifiedImageError as error:
-        cause = "it is not an image in a known format" if path.stat().st_size else "the file is empty"
+        cause = "it is not a whole image in a known format" if path.stat().st_size else "the file is empty"
         raise ImageError(path, cause) from error
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise ImageError(path, getattr(error, "strerror", None) or str(error)) from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        raise ImageError(path, getattr(error, "strerror", None) or str(error).strip()) from error
 
 
-def _decode(
-    image: Image.Image, least_side: int | None, crop: tuple[float, float, float, float] | None
-) -> Pixels:
-    stored_width, stored_height = image.size
+def upright_pixels(image: Image.Image) -> Pixels:
+    return np.asarray(_upright_rgb(image))
+
+
+def _decode(image: Image.Image, least_side: int | None, crop: _Crop | None) -> Decoded:
+    width, height = image.size
     if crop is not None and (crop[1] <= crop[0] or crop[3] <= crop[2]):
         raise ValueError(f"bbox {list(crop)} is empty: its order is y0, y1, x0, x1")
-    reduction = 1.0
-    if least_side is not None:
+    drafted = None
+    # pillow-heif's draft would swap in the file's thumbnail.
+    if least_side is not None and image.format in ("JPEG", "MPO"):
         shrink = least_side / (min(crop[1] - crop[0], crop[3] - crop[2]) if crop else min(image.size))
-        drafted = image.draft(None, (math.ceil(stored_width * shrink), math.ceil(stored_height * shrink)))
-        reduction = stored_width / drafted[1][2] if drafted else 1.0
-    # A reduced JPEG is padded to whole pixels. Left in, that would shift every label.
-    exact = (0.0, 0.0, stored_width / reduction, stored_height / reduction)
+        drafted = image.draft(None, (math.ceil(width * shrink), math.ceil(height * shrink)))
     image.load()
-    if reduction > 1 and exact[2:] != image.size:
-        image = image.resize(image.size, Image.Resampling.BICUBIC, exact)
-    turned = image.getexif().get(0x0112) in (5, 6, 7, 8)
-    ImageOps.exif_transpose(image, in_place=True)
-    image = _to_rgb(image)
-    if crop is not None:
-        image = _cut(image, crop, (stored_height, stored_width) if turned else (stored_width, stored_height))
-    return np.asarray(image)
+    if not drafted:
+        width, height = image.size
+    elif drafted[1][2:] != image.size:
+        # A reduced JPEG is padded to whole pixels. Left in, that would shift every point.
+        image = image.resize(image.size, Image.Resampling.BICUBIC, drafted[1])
+    full_size = (height, width) if _orientation(image) in _QUARTER_TURNED else (width, height)
+    image = _upright_rgb(image)
+    return Decoded(np.asarray(_cut(image, crop, full_size) if crop else image), full_size)
 
 
-def _to_rgb(image: Image.Image) -> Image.Image:
+def _orientation(image: Image.Image) -> object:
+    return image.getexif().get(ExifTags.Base.Orientation, 1)
+
+
+def _upright_rgb(image: Image.Image) -> Image.Image:
+    if _orientation(image) != 1:
+        image = ImageOps.exif_transpose(image)
     if image.mode.startswith("I"):
         # Pillow's own conversion clips 16 bits at 255.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     return image if image.mode == "RGB" else image.convert("RGB")
 
 
-def _cut(
-    image: Image.Image, crop: tuple[float, float, float, float], full_size: tuple[int, int]
-) -> Image.Image:
+def _cut(image: Image.Image, crop: _Crop, full_size: tuple[int, int]) -> Image.Image:
     y0, y1, x0, x1 = crop
     width, height = full_size
-    if max(-x0, x1 - width) > _CROP_OVERHANG * (x1 - x0) or max(-y0, y1 - height) > _CROP_OVERHANG * (
-        y1 - y0
-    ):
+    overhang = max(max(-x0, x1 - width) / (x1 - x0), max(-y0, y1 - height) / (y1 - y0))
+    if overhang > _CROP_OVERHANG:
         raise ValueError(
             f"bbox {list(crop)} lies outside its {width}×{height} pixels. Is it cropped already?"
         )

@@ -1,7 +1,6 @@
 """One labelled photo, and what is done about the rows that are bad."""
 
 import logging
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 from dartlit.domain.arrays import Floats
 from dartlit.domain.detections import CALIBRATION_CLASSES, DART, Keypoints
 from dartlit.errors import DartlitError
+from dartlit.natural_order import natural_key
 
 Point: TypeAlias = tuple[float, float]
 SplitName: TypeAlias = Literal["train", "val", "test"]
@@ -76,11 +76,6 @@ class BadRow(NamedTuple):
 
     def __str__(self) -> str:
         return f"row {self.id} ({self.path}): {self.cause}" if self.path else f"row {self.id}: {self.cause}"
-
-
-def natural_key(text: str) -> list[str | int]:
-    """Sorts `img2` before `img10`."""
-    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", text.lower()))]
 
 
 def report_bad_rows(labels: Path, bad: Sequence[BadRow], on_bad: OnBad, skip_option: str) -> None:

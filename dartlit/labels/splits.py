@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from dartlit.errors import DartlitError, UsageError
-from dartlit.labels.rows import Row, SplitName, natural_key
+from dartlit.labels.rows import Row, SplitName
+from dartlit.natural_order import natural_key
 
 VAL_FRACTION = 0.2
 

@@ -9,11 +9,15 @@ from torch import nn
 from dartlit.atomic import write_atomically
 from dartlit.errors import DartlitError
 from dartlit.manifest import METADATA_KEY, Manifest
+from dartlit.nets.ssd import Ssd
 from dartlit.nets.tiny import TinyYolo
 
 
 def build_net(manifest: Manifest) -> nn.Module:
-    return TinyYolo(manifest.architecture.width, manifest.architecture.strides)
+    architecture = manifest.architecture
+    if architecture.name == "ssd":
+        return Ssd(architecture.width)
+    return TinyYolo(architecture.width, architecture.strides)
 
 
 def save_model(path: Path, net: nn.Module, manifest: Manifest) -> None:

@@ -1,4 +1,4 @@
-"""YOLOv4-tiny, with a width setting and a choice of heads."""
+"""YOLOv4-tiny, with its stride-16 head alone or with both."""
 
 from collections.abc import Sequence
 
@@ -6,36 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from dartlit.coders.grid import ANCHORS, OBJECTNESS, VALUES
+from dartlit.nets.backbone import Backbone, conv_block, upsample_block
 
 # Nearly every cell is empty: starting there spares the first steps a huge objectness loss.
 _EMPTY_CELL_LOGIT = -6.0
-
-
-def conv_block(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, stride, padding=kernel // 2, bias=False),
-        nn.BatchNorm2d(outputs),
-        nn.LeakyReLU(0.1, inplace=True),
-    )
-
-
-class CspBlock(nn.Module):
-    """Refines half of the channels and passes all of them on, which doubles the count."""
-
-    def __init__(self, channels: int) -> None:
-        super().__init__()
-        self.split = channels // 2
-        self.entry = conv_block(channels, channels)
-        self.first = conv_block(self.split, self.split)
-        self.second = conv_block(self.split, self.split)
-        self.merge = conv_block(channels, channels, kernel=1)
-
-    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """Returns the block's output, and its refined part for a skip connection."""
-        whole = self.entry(features)
-        first = self.first(whole[:, self.split :])
-        refined = self.merge(torch.cat([self.second(first), first], dim=1))
-        return torch.cat([whole, refined], dim=1), refined
 
 
 def _head(inputs: int, hidden: int) -> nn.Sequential:
@@ -52,22 +26,15 @@ class TinyYolo(nn.Module):
 
     def __init__(self, width: float, strides: Sequence[int]) -> None:
         super().__init__()
-        base = 2 * max(1, round(16 * width))
-        self.stem = nn.Sequential(conv_block(3, base, stride=2), conv_block(base, 2 * base, stride=2))
-        self.stages = nn.ModuleList(CspBlock(base * factor) for factor in (2, 4, 8))
-        self.pool = nn.MaxPool2d(2)
-        self.neck = nn.Sequential(conv_block(16 * base, 16 * base), conv_block(16 * base, 8 * base, kernel=1))
-        self.upsample = nn.Sequential(conv_block(8 * base, 4 * base, kernel=1), nn.Upsample(scale_factor=2))
+        self.backbone = Backbone(width)
+        base = self.backbone.base
+        self.upsample = upsample_block(8 * base, 4 * base)
         self.fine_head = _head(12 * base, 8 * base)
         self.coarse_head = _head(8 * base, 16 * base) if 32 in strides else None
 
     def forward(self, images: Tensor) -> list[Tensor]:
-        features = self.stem(images)
-        for stage in self.stages:
-            features, skip = stage(features)
-            features = self.pool(features)
-        coarse = self.neck(features)
-        maps = [self.fine_head(torch.cat([self.upsample(coarse), skip], dim=1))]
+        _, fine, coarse = self.backbone(images)
+        maps = [self.fine_head(torch.cat([self.upsample(coarse), fine], dim=1))]
         if self.coarse_head is not None:
             maps.append(self.coarse_head(coarse))
         return maps

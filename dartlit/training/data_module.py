@@ -9,7 +9,7 @@ from lightning import LightningDataModule
 from pydantic import NonNegativeInt, PositiveInt
 from torch.utils.data import DataLoader
 
-from dartlit.coders.grid import GridCoder
+from dartlit.coders.coder import Coder
 from dartlit.datasets.source import Images
 from dartlit.errors import DartlitError
 from dartlit.labels.splits import Splits
@@ -39,7 +39,7 @@ class DartDataModule(LightningDataModule):
         self,
         splits: Splits,
         images: Images,
-        coder: GridCoder,
+        coder: Coder,
         augmentation: Augmentation,
         loading: Loading,
         seed: int,

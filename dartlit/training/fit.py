@@ -66,6 +66,8 @@ def first_weights(plan: Plan) -> nn.Module:
             needed = " ".join(
                 f"model.{key}={value}" for key, value in theirs.items() if ours.get(key) != value
             )
+            if theirs["name"] != ours["name"]:
+                needed = f"model={theirs['name']}"
             raise UsageError(
                 f"init={plan.init} is another net than this run's. To match it, add {needed}"
             ) from error

@@ -8,7 +8,8 @@ from torch import Tensor
 from torch.nn import functional
 from torchvision.ops import complete_box_iou_loss
 
-from dartlit.coders.grid import ANCHORS, CLASS, LARGEST_LOG_SIZE, OBJECTNESS, OFFSET, SIZE, VALUES, GridCoder
+from dartlit.coders.coder import LARGEST_LOG_SIZE
+from dartlit.coders.grid import ANCHORS, CLASS, OBJECTNESS, OFFSET, SIZE, VALUES, GridCoder
 from dartlit.domain.detections import DART
 from dartlit.ranges import Chance, Weight
 

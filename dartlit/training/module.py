@@ -1,8 +1,9 @@
 """The LightningModule: the net, the loss, and decoding with NMS."""
 
 import copy
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 from lightning import LightningModule
@@ -14,10 +15,12 @@ from dartlit.errors import DartlitError
 from dartlit.evaluation.results import Result, judge_maps
 from dartlit.labels.rows import Row
 from dartlit.manifest import Manifest
-from dartlit.nets.backend import pixels_to_input
-from dartlit.training.grid_loss import GridLoss
+from dartlit.nets.backbone import pixels_to_input
 from dartlit.training.optimisation import Optimisation
 from dartlit.training.samples import Batch
+
+# From raw maps, targets and their coder, to the named terms of the loss.
+Loss: TypeAlias = Callable[[Sequence[Tensor], Sequence[Tensor], Any], dict[str, Tensor]]
 
 
 class DartModule(LightningModule):
@@ -27,7 +30,7 @@ class DartModule(LightningModule):
         self,
         net: nn.Module,
         manifest: Manifest,
-        loss: GridLoss,
+        loss: Loss,
         optimisation: Optimisation,
         val_rows: list[Row],
     ) -> None:

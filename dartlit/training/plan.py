@@ -1,18 +1,14 @@
 """Everything that a run needs, as plain objects that can be sent to another process."""
 
 from dataclasses import dataclass
-from inspect import signature
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
-
-from lightning import Trainer
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
+from typing import Any, Literal
 
 from dartlit.datasets.source import Source
 from dartlit.manifest import Manifest
 from dartlit.training.augmentation import Augmentation
 from dartlit.training.data_module import Loading
-from dartlit.training.grid_loss import GridLoss
+from dartlit.training.module import Loss
 from dartlit.training.optimisation import Optimisation
 from dartlit.training.run_folder import RunFolder
 from dartlit.training.trainer_options import TrainerOptions
@@ -25,7 +21,7 @@ class Plan:
     loading: Loading
     augmentation: Augmentation
     manifest: Manifest
-    loss: GridLoss
+    loss: Loss
     optimisation: Optimisation
     trainer: TrainerOptions
     seed: int

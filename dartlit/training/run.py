@@ -3,13 +3,18 @@
 import json
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from lightning import Callback
 
 from dartlit.atomic import write_atomically
+from dartlit.backends.torch_model import TorchBackend
+from dartlit.domain.framing import Box, ring_box
 from dartlit.evaluation.results import Figures, evaluate, figures_of
-from dartlit.nets.backend import TorchBackend
+from dartlit.labels.rows import Row
+from dartlit.manifest import Manifest
 from dartlit.training.fit import first_weights, fit
 from dartlit.training.hardware import choose_hardware
 from dartlit.training.launch import launch
@@ -27,6 +32,7 @@ def run(plan: Plan, callbacks: Sequence[Callback] = ()) -> dict[str, Figures]:
     if plan.init and not plan.folder.last_checkpoint.exists():
         first_weights(plan)  # a model that does not fit should not wait for the data's check
     splits, images = plan.source.load(plan.manifest.board)
+    plan = replace(plan, manifest=_with_framing(plan.manifest, splits.train))
     if ranks.rank == 0:
         record_start(plan.folder, splits, plan.seed, hardware)
         logger.info("%d training, %d validation and %d test images", *map(len, splits))
@@ -46,3 +52,11 @@ def run(plan: Plan, callbacks: Sequence[Callback] = ()) -> dict[str, Figures]:
     figures = {name: figures_of(evaluate(model, rows, images)) for name, rows in judged.items() if rows}
     write_atomically(plan.folder.metrics, (json.dumps(figures, indent=2) + "\n").encode())
     return figures
+
+
+def _with_framing(manifest: Manifest, rows: Sequence[Row]) -> Manifest:
+    sample = (row.calibration_xy for row in rows[:: 1 + len(rows) // 1000])
+    rings = [ring_box(points) for points in sample if points is not None]
+    if not rings:
+        return manifest
+    return manifest.model_copy(update={"framing": Box(*np.median(rings, axis=0).round(4).tolist())})

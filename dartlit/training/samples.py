@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.utils.data import Dataset, Sampler, default_collate
 
-from dartlit.coders.grid import GridCoder
+from dartlit.coders.coder import Coder
 from dartlit.datasets.source import Images
 from dartlit.domain.arrays import Pixels
 from dartlit.errors import DartlitError
@@ -57,7 +57,7 @@ class Samples(Dataset[Batch | DartlitError]):
         self,
         rows: Sequence[Row],
         images: Images,
-        coder: GridCoder,
+        coder: Coder,
         augmentation: Augmentation | None = None,
         cache_bytes: int = 0,
     ) -> None:

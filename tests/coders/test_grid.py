@@ -5,7 +5,7 @@ from dartlit import score_darts
 from dartlit.coders.grid import GridCoder
 from dartlit.domain.detections import Keypoints, suppress
 from dartlit.domain.selection import Selection
-from tests.oracles import as_ncnn_rows, run_layer
+from tests.oracles import run_layer
 
 
 def keypoints(*points):
@@ -91,6 +91,6 @@ def test_decoding_agrees_with_ncnn(strides, confidence, iou, some):
     inputs = " ".join(f"in{index}" for index in range(len(maps)))
     anchors = ",".join([f"{coder.anchor_cells:f}"] * 6)
     layer = f"YoloDetectionOutput det {len(maps)} 1 {inputs} out 0=5 1=3 2={confidence} 3={iou} -23304=6,{anchors}"
-    ours = as_ncnn_rows(suppress(coder.decode(maps, confidence), iou, per_class=False))
+    ours = suppress(coder.decode(maps, confidence), iou, per_class=False).ncnn_rows()
     assert (len(ours) > 20) == some
     np.testing.assert_allclose(ours, run_layer(layer, maps), atol=1e-5)

@@ -29,12 +29,12 @@ def save_turned(path, picture, orientation):
 
 @pytest.mark.parametrize("orientation", STORED)
 def test_orientations(tmp_path, orientation):
-    np.testing.assert_array_equal(read_image(save_turned(tmp_path / "a.png", PICTURE, orientation)), PICTURE)
+    np.testing.assert_array_equal(read_image(save_turned(tmp_path / "a.png", PICTURE, orientation)).pixels, PICTURE)
 
 
 def test_sixteen_bits_are_scaled_and_not_clipped(tmp_path):
     Image.fromarray(PICTURE[..., 0].astype(np.uint16) * 257).save(tmp_path / "a.png")
-    np.testing.assert_array_equal(read_image(tmp_path / "a.png")[..., 1], PICTURE[..., 0])
+    np.testing.assert_array_equal(read_image(tmp_path / "a.png").pixels[..., 1], PICTURE[..., 0])
 
 
 @pytest.mark.parametrize("orientation", [1, 3, 6])
@@ -47,7 +47,8 @@ def test_a_point_keeps_its_place_through_reduced_decoding_cropping_and_stretchin
         tmp_path / "a.jpg", draw_blobs(width, height, [(x / width, y / height)], 20), orientation
     )
     y0, y1, x0, x1 = crop or (0, height, 0, width)
-    image = read_image(path, 160, crop)
+    image, full_size = read_image(path, 160, crop)
+    assert full_size == (width, height)
     assert 160 <= min(image.shape[:2]) < 320
     assert distance_to_blob(stretch(image, 160), ((x - x0) / (x1 - x0), (y - y0) / (y1 - y0)), 15) < 0.1
 
@@ -64,7 +65,7 @@ def test_a_thin_line_survives_a_large_reduction():
     [
         (lambda data: b"", "empty"),
         (lambda data: data[: len(data) // 2], "truncated"),
-        (lambda data: b"text", "not an image"),
+        (lambda data: b"text", "not a whole image"),
     ],
 )
 @pytest.mark.parametrize("name", ["a.jpg", "a.png"])

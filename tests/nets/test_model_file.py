@@ -5,8 +5,10 @@ import safetensors.torch
 import torch
 
 from dartlit import Board
+from dartlit.architectures import TinyArchitecture
 from dartlit.errors import DartlitError
-from dartlit.manifest import InputForm, Manifest, TinyArchitecture
+from dartlit.images.input_form import InputForm
+from dartlit.manifest import Manifest
 from dartlit.nets.model_file import build_net, load_model, save_model
 
 SMALL = Manifest(

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 import torch
 
+from dartlit.architectures import TinyArchitecture
 from dartlit.domain.detections import Keypoints
-from dartlit.manifest import InputForm, Manifest, TinyArchitecture
+from dartlit.images.input_form import InputForm
+from dartlit.manifest import Manifest
 from dartlit.training.grid_loss import GridLoss
 
 POINTS = Keypoints(

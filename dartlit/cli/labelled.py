@@ -1,0 +1,50 @@
+"""The flags that name labelled photos, and the rows that they choose."""
+
+import argparse
+from pathlib import Path
+from typing import NamedTuple
+
+from dartlit.datasets.image_folder import ImageFolder
+from dartlit.errors import DartlitError
+from dartlit.labels.json_file import read_labels
+from dartlit.labels.rows import Row, report_bad_rows
+from dartlit.labels.splits import VAL_FRACTION, check_folders_exist, rows_with_totals, split_rows
+
+
+class Chosen(NamedTuple):
+    rows: list[Row]
+    others: list[Row]  # whose images may not have been checked
+    images: ImageFolder
+
+
+def add_label_flags(group: argparse._ActionsContainer, required: bool) -> None:
+    add = group.add_argument
+    add("--labels", type=Path, required=required, metavar="FILE")
+    add("--images", type=Path, metavar="DIR", help="where the image folders are (default: beside the labels)")
+    add("--crop", action="store_true", help="cut each row's bbox out of its image")
+    subset = group.add_mutually_exclusive_group()
+    subset.add_argument("--folders", metavar="A,B", help="only these folders")
+    subset.add_argument(
+        "--split", choices=["train", "val", "test"], help="only this split, as training makes it"
+    )
+    add("--on-bad", choices=["error", "skip"], default="error", help="what to do about bad rows")
+
+
+def choose_rows(options: argparse.Namespace) -> Chosen:
+    images = ImageFolder(options.images or options.labels.parent, options.crop)
+    every_row, bad = read_labels(options.labels)
+    rows = every_row
+    if options.folders:
+        folders = [name.strip().rstrip("/") for name in options.folders.split(",")]
+        check_folders_exist(folders, rows)
+        rows = [row for row in rows if row.folder in folders]
+        bad = [row for row in bad if row.path is None or row.path.rpartition("/")[0] in folders]
+    rows, bad_images = images.check(rows)
+    report_bad_rows(options.labels, bad + bad_images, options.on_bad, "--on-bad skip")
+    if options.split:
+        rows = getattr(split_rows(rows, {}, VAL_FRACTION), options.split)
+    rows = rows_with_totals(rows)
+    if not rows:
+        raise DartlitError(f"{options.labels} has no {options.split or 'usable'} row to score")
+    chosen = {row.path for row in rows}
+    return Chosen(rows, [row for row in every_row if row.path not in chosen], images)

@@ -1,0 +1,76 @@
+"""`dartlit predict`."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from tqdm import tqdm
+
+from dartlit.backends.backend import load_backend
+from dartlit.cli.flags import whole_number
+from dartlit.images.files import is_video
+from dartlit.progress import with_progress
+from dartlit.scorer.overlays import Overlays
+from dartlit.scorer.pipeline import files_of, score_path
+from dartlit.scorer.record import Record
+
+# Closer to a wire than this, the table says what lies across it.
+_CLOSE_MM = 2.0
+_FRAME_WIDTH = len(" #123456 (1234.56 s)")
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser("dartlit predict", description="Scores photos and videos.")
+    add = parser.add_argument
+    add("paths", nargs="+", metavar="PATH", help="photos, videos, and folders of them")
+    add("--model", type=Path, required=True, help="a .safetensors, .onnx or .param file")
+    add("--json", action="store_true", help="print one line of JSON an image or frame")
+    add("--overlay", type=Path, metavar="DIR", help="write each image with its board and darts drawn")
+    add("--every", type=whole_number(1), default=1, metavar="N", help="score every Nth frame of a video")
+    add("--threads", type=whole_number(1), metavar="N", help="for the net (default: all cores)")
+    return parser.parse_intermixed_args(arguments)
+
+
+def _printable(name: str) -> str:
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in name)
+
+
+def _table_line(record: Record, width: int) -> str:
+    name = _printable(str(record["image"]))
+    if "frame" in record:
+        name += f" #{record['frame']}" + ("" if record["time"] is None else f" ({record['time']:.2f} s)")
+    darts = [
+        dart["segment"]
+        + f" ({dart['wire_mm']:.1f} mm from {dart['runner_up']})" * (dart["wire_mm"] < _CLOSE_MM)
+        for dart in record["darts"]
+    ]
+    details = {
+        "ok": ", ".join(darts) or "no darts",
+        "no_board": "no board",
+        "error": f"error: {record.get('error')}",
+    }
+    total = "-" if record["total"] is None else record["total"]
+    return f"{name:{width}}  {total:>5}  {details[record['status']]}"
+
+
+def main(arguments: list[str]) -> int:
+    options = _parse(arguments)
+    model = load_backend(options.model, options.threads)
+    files = [file for path in options.paths for file in files_of(path)]
+    overlays = options.overlay and Overlays(options.overlay, files, model.manifest.board)
+    videos = any(is_video(Path(file)) for file in files)
+    width = min(60, max(map(len, ["image", *files]))) + _FRAME_WIDTH * videos
+    if not options.json:
+        print(f"{'image':{width}}  total  darts")
+    errors = 0
+    results = (scored for file in files for scored in score_path(model, file, options.every))
+    for scored in with_progress(results, "Scoring", None if videos else len(files)):
+        errors += scored.record["status"] == "error"
+        tqdm.write(json.dumps(scored.record) if options.json else _table_line(scored.record, width))
+        sys.stdout.flush()
+        if overlays:
+            overlays.write(scored)
+    if errors:
+        print(f"error: {errors} of {len(files)} files could not be read", file=sys.stderr)
+    return int(errors > 0)

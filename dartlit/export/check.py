@@ -1,0 +1,103 @@
+"""Runs an export in its real runtime beside its source, and refuses it if they differ."""
+
+import time
+from collections.abc import Iterable, Sequence
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+
+from dartlit.backends.backend import Backend
+from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.scoring import score_darts
+from dartlit.domain.selection import Sighting
+from dartlit.errors import DartlitError
+
+# Float runtimes agree a hundred times more closely than these.
+_MOST_SHIFT_PX, _MOST_MAP_ERROR = 0.05, 0.01
+_MOST_INT8_SHIFT_PX = 2.0
+
+
+class Agreement(NamedTuple):
+    images: int
+    boards: int  # that the source found
+    same_totals: int
+    # For each image, input pixels between the points that differ most. Infinite where one has no partner.
+    shifts_px: list[float]
+    map_error: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.same_totals} of {self.images} totals are the same ({self.boards} images show a board), "
+            f"and points moved by {median(self.shifts_px):.2g} px in the median image"
+        )
+
+
+def _points(sighting: Sighting) -> list[Floats]:
+    calibration = np.empty((0, 2)) if sighting.calibration is None else sighting.calibration
+    return [sighting.tips, *np.split(calibration, 4)]
+
+
+def _shift(first: Sighting, second: Sighting) -> float:
+    shifts = [0.0]
+    for ours, theirs in zip(_points(first), _points(second), strict=True):
+        if len(ours) != len(theirs):
+            return np.inf
+        if len(ours):
+            distances = np.linalg.norm(ours[:, None] - theirs, axis=2)
+            shifts += [distances.min(axis=0).max(), distances.min(axis=1).max()]
+    return float(max(shifts))
+
+
+def measure_agreement(source: Backend, export: Backend, images: Iterable[Pixels]) -> Agreement:
+    manifest = export.manifest
+    # The export's thresholds, since ncnn's detection layer has its own kind of NMS.
+    reference = source.manifest.model_copy(update={"selection": manifest.selection})
+    boards, same_totals, shifts, map_errors = 0, 0, [], [0.0]
+    for image in images:
+        expected_maps, maps = source.run(image), export.run(image)
+        if manifest.output == "maps":
+            map_errors += [np.abs(a - b).max() for a, b in zip(expected_maps, maps, strict=True)]
+        sightings = reference.read_maps(expected_maps), manifest.read_maps(maps)
+        expected, total = (
+            None
+            if seen.calibration is None
+            else sum(s.value for s in score_darts(seen.calibration, seen.tips, manifest.board))
+            for seen in sightings
+        )
+        boards += expected is not None
+        same_totals += expected == total
+        shifts.append(_shift(*sightings) * manifest.input.size)
+    return Agreement(len(shifts), boards, same_totals, shifts, float(np.max(map_errors)))
+
+
+def require_same(agreement: Agreement) -> None:
+    close = max(agreement.shifts_px) <= _MOST_SHIFT_PX and agreement.map_error <= _MOST_MAP_ERROR
+    if agreement.same_totals < agreement.images or not close:
+        raise DartlitError(
+            f"the export differs from its source, so it was not written: {agreement}, at most by "
+            f"{max(agreement.shifts_px):.2g} px, and raw outputs by {agreement.map_error:.2g}"
+        )
+
+
+def require_near(agreement: Agreement, least_percent: float) -> None:
+    """For int8, which moves every point a little, and so the odd dart across a wire."""
+    moved = [shift for shift in agreement.shifts_px if np.isfinite(shift)]
+    if 100 * agreement.same_totals < least_percent * agreement.images or (
+        least_percent and moved and median(moved) > _MOST_INT8_SHIFT_PX
+    ):
+        raise DartlitError(
+            f"the int8 model differs too much from its source, so it was not written: {agreement}. "
+            "Calibrate on more photos, or lower --least-agreement"
+        )
+
+
+def milliseconds_a_pass(models: Sequence[Backend], image: Pixels, rounds: int = 15) -> list[float]:
+    """Medians. The models take turns, so that a busy moment slows them all."""
+    times: list[list[float]] = [[] for _ in models]
+    for _ in range(rounds):
+        for model, own in zip(models, times, strict=True):
+            start = time.perf_counter()
+            model.run(image)
+            own.append(1000 * (time.perf_counter() - start))
+    return [median(own) for own in times]

@@ -1,0 +1,80 @@
+"""One `.onnx` file, with the conversion from the chosen input form and the manifest inside."""
+
+import logging
+import warnings
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from torch import Tensor, nn
+
+from dartlit.backends.onnx_model import INPUT_NAME
+from dartlit.images.input_form import InputForm
+from dartlit.manifest import METADATA_KEY, Manifest
+
+_OPSET = 18
+
+
+class _FromInputForm(nn.Module):
+    """Undoes the form, so that the net gets RGB in 0..1. The plain form adds no operation."""
+
+    def __init__(self, net: nn.Module, form: InputForm) -> None:
+        super().__init__()
+        self.net, self.form = net, form
+        step, zero = form.scale or 1.0, form.zero_point or 0
+        deviation, mean = (np.array(values).reshape(1, 3, 1, 1) for values in (form.deviation, form.mean))
+        gain, offset = step * deviation / 255, (mean - zero * step * deviation) / 255
+        self.scales, self.shifts = not np.allclose(gain, 1), bool(offset.any())
+        self.gain, self.offset = (
+            nn.Buffer(torch.tensor(gain).float()),
+            nn.Buffer(torch.tensor(offset).float()),
+        )
+
+    def forward(self, image: Tensor) -> list[Tensor]:
+        image = image.float()
+        if self.form.layout == "nhwc":
+            image = image.permute(0, 3, 1, 2)
+        if self.scales:
+            image = image * self.gain
+        if self.shifts:
+            image = image + self.offset
+        if self.form.dtype == "float16":
+            # Half precision is off by far less than a grey level, so rounding restores each pixel.
+            image = (image * 255).round() / 255
+        if self.form.channels == "bgr":
+            image = image[:, [2, 1, 0]]
+        maps: list[Tensor] = self.net(image)
+        return maps
+
+
+def write_onnx(net: nn.Module, manifest: Manifest, path: Path) -> None:
+    form = manifest.input
+    example = torch.from_numpy(form.prepare(np.zeros((form.size, form.size, 3), np.uint8)))
+    architecture = manifest.architecture
+    names = (
+        ["locations", "logits"]
+        if architecture.name == "ssd"
+        else [f"stride_{n}" for n in architecture.strides]
+    )
+    for name in ("torch.onnx", "onnxscript", "onnx_ir"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            _FromInputForm(net, form).eval(),
+            (example,),
+            input_names=[INPUT_NAME],
+            output_names=names,
+            opset_version=_OPSET,
+            verbose=False,
+        )
+    assert program is not None
+    save_with_manifest(program.model_proto, manifest, path)
+
+
+def save_with_manifest(model: onnx.ModelProto, manifest: Manifest, path: Path) -> None:
+    for node in model.graph.node:
+        # Stack traces, with the paths of the machine that exported.
+        del node.metadata_props[:]
+    onnx.helper.set_model_props(model, {METADATA_KEY: manifest.model_dump_json()})
+    path.write_bytes(model.SerializeToString())

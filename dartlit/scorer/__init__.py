@@ -1,0 +1,1 @@
+"""From a photo as it was taken to a score."""

@@ -1,0 +1,48 @@
+"""`dartlit.Scorer`."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+
+from dartlit.backends.backend import Backend, load_backend
+from dartlit.domain.arrays import Floats
+from dartlit.images.photo import Photo
+from dartlit.scorer.pipeline import score_image, score_path
+from dartlit.scorer.record import Record
+
+
+class Scorer:
+    """Scores photos with one model. An image is a path, an RGB array, a PIL image or a video frame."""
+
+    def __init__(self, model: Backend) -> None:
+        self._model = model
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], threads: int | None = None) -> Self:
+        """Opens a `.safetensors`, `.onnx` or `.param` model."""
+        return cls(load_backend(Path(path), threads))
+
+    def score(self, image: object) -> Record:
+        """A file that cannot be read gives a record with the status `error`."""
+        return score_image(self._model, image).record
+
+    def score_all(self, path: str | os.PathLike[str]) -> Iterator[Record]:
+        """A record for each photo and frame of a file or a folder, one at a time."""
+        return (scored.record for scored in score_path(self._model, os.fspath(path)))
+
+    def detect(self, images: Iterable[object], rows: Literal["paddle", "ncnn"] = "paddle") -> Floats:
+        """The boxes that NMS keeps in cropped images, in fractions of each.
+
+        ncnn's rows are `[class + 1, confidence, x0, y0, x1, y1]`. Paddle's start with the image's index.
+        """
+        if rows not in ("paddle", "ncnn"):
+            raise ValueError(f"rows must be 'paddle' or 'ncnn', got {rows!r}")
+        manifest, found = self._model.manifest, [np.empty((0, 7 if rows == "paddle" else 6))]
+        for index, image in enumerate(images):
+            maps = self._model.run(Photo(image, manifest.input.size).as_input())
+            kept = manifest.selection.keep(manifest.decode(maps))
+            found.append(kept.paddle_rows(index) if rows == "paddle" else kept.ncnn_rows())
+        return np.vstack(found)
