@@ -24,7 +24,7 @@ data:
 
 optimizer:
   name: muon
-  lr: 0.005
+  lr: 0.008
   weight_decay: 0.05
   warmup: 0.03
   average_decay: 0.998

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 def pixels_to_input(images: Tensor) -> Tensor:
     """uint8 `[B, S, S, 3]` to `[B, 3, S, S]` in 0..1. The result is channels-last with no copy."""
-    return images.permute(0, 3, 1, 2).float().div_(255)
+    return images.float().div_(255).permute(0, 3, 1, 2)
 
 
 def conv_block(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
@@ -44,7 +44,9 @@ class Backbone(nn.Module):
     def __init__(self, width: float) -> None:
         super().__init__()
         self.base = base = 2 * max(1, round(16 * width))
-        self.stem = nn.Sequential(conv_block(3, base, stride=2), conv_block(base, 2 * base, stride=2))
+        # Fewer than 16 channels do not fill a CPU's vectors, and run no faster.
+        first = min(max(base, 16), 2 * base)
+        self.stem = nn.Sequential(conv_block(3, first, stride=2), conv_block(first, 2 * base, stride=2))
         self.stages = nn.ModuleList(CspBlock(base * factor) for factor in (2, 4, 8))
         self.pool = nn.MaxPool2d(2)
         self.neck = nn.Sequential(conv_block(16 * base, 16 * base), conv_block(16 * base, 8 * base, kernel=1))

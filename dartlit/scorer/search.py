@@ -13,29 +13,42 @@ from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.board import SECTORS
 from dartlit.domain.framing import Box
 
-# The width at which the search runs. A board that spans a quarter of it has a ring of radius 60.
-_WIDTH, _MOST_HEIGHT = 640, 1920
+# The search suits a double ring of radius 45 to 90 px. At the first width, that is a quarter of the frame.
+_WIDTHS = (640, 450, 320, 225, 160)
+_TALLEST = 4  # in widths
 _INNER_RADIUS, _OUTER_RADIUS = 8, 40
-_CANDIDATES = 4
+_PEAKS_A_WIDTH, _PROPOSALS = 2, 4
 _ANGLES = 360
 # The sectors' colours hold out to the inside of the double ring.
 _RING_OVER_PATTERN = 170 / 160
+# Perspective makes one side of the ring longer than the other, but not by this much.
+_MOST_LOPSIDED = 1.8
 
 
-def propose_rings(image: Pixels) -> Iterator[Box]:
+def propose_rings(image: Pixels) -> list[Box]:
     """Boxes that may hold a board's double ring, the likeliest first."""
-    scale = min(_WIDTH / image.shape[1], _MOST_HEIGHT / image.shape[0])
-    size = np.maximum(1, np.round(scale * np.array(image.shape[1::-1]))).astype(int)
-    small = cv2.resize(image, size.tolist(), interpolation=cv2.INTER_AREA)
-    # The root evens out a board in the dark and a window in the sun.
-    grey = np.sqrt(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY).astype(np.float32))
+    grey, found = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), []
+    aspect = image.shape[0] / image.shape[1]
+    for width in _WIDTHS:
+        size = np.maximum(1, np.round(width * min(1, _TALLEST / aspect) * np.array([1, aspect]))).astype(int)
+        grey = cv2.resize(grey, size.tolist(), interpolation=cv2.INTER_AREA)
+        # The root evens out a board in the dark and a window in the sun.
+        found += _stars(np.sqrt(grey.astype(np.float32)))
+    return [ring for _, ring in sorted(found, reverse=True)[:_PROPOSALS]]
+
+
+def _stars(grey: Pixels) -> Iterator[tuple[float, Box]]:
     votes = _starness(grey)
-    for _ in range(_CANDIDATES):
-        x, y = cv2.minMaxLoc(votes)[3]
-        cv2.circle(votes, (x, y), _OUTER_RADIUS, (-np.inf,), cv2.FILLED)
-        if (reach := _reach(grey, x, y)) is not None:
+    for _ in range(_PEAKS_A_WIDTH):
+        _, vote, _, (x, y) = cv2.minMaxLoc(votes)
+        cv2.circle(votes, (x, y), _OUTER_RADIUS, (0,), cv2.FILLED)
+        reach = _reach(grey, x, y)
+        if reach is not None and (reach / np.roll(reach, 2)).max() < _MOST_LOPSIDED:
             right, down, left, up = reach * _RING_OVER_PATTERN
-            yield Box.around((np.array([[x - left, y - up], [x + right, y + down]]) + 0.5) / size)
+            yield (
+                vote,
+                Box.around((np.array([[x - left, y - up], [x + right, y + down]]) + 0.5) / grey.shape[::-1]),
+            )
 
 
 @cache

@@ -15,7 +15,7 @@ from dartlit.errors import DartlitError
 from dartlit.labels.splits import Splits
 from dartlit.ranges import InputSize
 from dartlit.training.augmentation import Augmentation
-from dartlit.training.hardware import loader_workers
+from dartlit.training.hardware import keep_freed_memory, loader_workers
 from dartlit.training.samples import Batch, Draw, DrawSampler, Samples, collate
 
 
@@ -49,6 +49,7 @@ class DartDataModule(LightningDataModule):
         self._augmentation, self._loading, self._seed = augmentation, loading, seed
 
     def train_dataloader(self) -> DataLoader[Any]:
+        keep_freed_memory()
         rows = self.splits.train
         sampler = DrawSampler(
             len(rows), self._loading.epoch_images or len(rows), self._seed, *self._rank_of()

@@ -1,5 +1,7 @@
 """The fast path for the hardware found."""
 
+import ctypes
+import platform
 from typing import NamedTuple
 
 import torch
@@ -9,6 +11,8 @@ from lightning.pytorch.accelerators import MPSAccelerator
 from dartlit.errors import UsageError
 from dartlit.training.ranks import Ranks
 from dartlit.training.trainer_options import TrainerOptions
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
 class Hardware(NamedTuple):
@@ -61,3 +65,11 @@ def loader_workers(on_gpu: bool, local_ranks: int) -> int:
     """On a CPU the net needs the cores: it takes several times as long as the loader."""
     spare_cores = suggested_max_num_workers(local_ranks)
     return min(spare_cores, 12) if on_gpu else spare_cores // 6
+
+
+def keep_freed_memory() -> None:
+    """glibc hands large buffers back to the kernel, and every batch then pays to fault them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_MAX, 0)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)

@@ -1,4 +1,4 @@
-"""Muon for convolutions. torch's own takes only matrices, and leaves the other weights to a second optimiser."""
+"""Muon for convolutions. torch's own takes only matrices, and needs a second optimiser for the rest."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,16 +6,19 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from dartlit.training.hardware import has_fast_bfloat16
+
 # The quintic that pushes every singular value towards 1, from Jordan et al., "Muon" (2024).
 _QUINTIC = (3.4445, -4.7750, 2.0315)
 _ITERATIONS = 5
 _MOMENTUM = 0.9
 
 
-def orthogonalise(matrix: Tensor, dtype: torch.dtype) -> Tensor:
+def _orthogonalise(matrix: Tensor) -> Tensor:
     if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalise(matrix.T, dtype).T
+        return _orthogonalise(matrix.T).T
     linear, cubic, quintic = _QUINTIC
+    dtype = torch.bfloat16 if has_fast_bfloat16(matrix.device.type) else torch.float32
     result = (matrix / matrix.norm().clamp(min=1e-12)).to(dtype)
     for _ in range(_ITERATIONS):
         gram = result @ result.T
@@ -52,10 +55,10 @@ class Muon(torch.optim.AdamW):
             if weight.grad is None:
                 continue
             momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
-            self.state[weight].setdefault("step", torch.zeros(()))
+            self.state[weight].setdefault("step", torch.zeros(()))  # AdamW looks for it in a checkpoint
             momentum.lerp_(weight.grad, 1 - _MOMENTUM)
             matrix = weight.grad.lerp(momentum, _MOMENTUM).flatten(1)
-            update = orthogonalise(matrix, torch.bfloat16).reshape(weight.shape)
+            update = _orthogonalise(matrix).reshape(weight.shape)
             weight.mul_(1 - group["lr"] * group["weight_decay"])
             # Scaled to the size of an AdamW update, so that one learning rate serves both.
             weight.add_(update, alpha=-group["lr"] * 0.2 * max(matrix.shape) ** 0.5)

@@ -21,12 +21,12 @@ class Optimisation:
     average_decay: Annotated[float, Field(ge=0, lt=1)]
 
     def optimiser(self, net: nn.Module) -> torch.optim.Optimizer:
+        if self.name == "muon":
+            return Muon(net, self.lr, self.weight_decay)
         groups = [
             {"params": [p for p in net.parameters() if p.ndim > 1], "weight_decay": self.weight_decay},
             {"params": [p for p in net.parameters() if p.ndim <= 1], "weight_decay": 0.0},
         ]
-        if self.name == "muon":
-            return Muon(net, self.lr, self.weight_decay)
         return torch.optim.Adam(groups, self.lr, decoupled_weight_decay=self.name == "adamw", foreach=True)
 
     def lr_factor(self, step: int, steps: int) -> float:

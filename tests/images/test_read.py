@@ -29,7 +29,9 @@ def save_turned(path, picture, orientation):
 
 @pytest.mark.parametrize("orientation", STORED)
 def test_orientations(tmp_path, orientation):
-    np.testing.assert_array_equal(read_image(save_turned(tmp_path / "a.png", PICTURE, orientation)).pixels, PICTURE)
+    np.testing.assert_array_equal(
+        read_image(save_turned(tmp_path / "a.png", PICTURE, orientation)).pixels, PICTURE
+    )
 
 
 def test_sixteen_bits_are_scaled_and_not_clipped(tmp_path):

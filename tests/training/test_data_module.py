@@ -52,7 +52,5 @@ def test_ranks_and_short_epochs_share_out_every_row():
 def test_an_image_that_vanishes_is_an_error_and_not_a_blank(tmp_path):
     data = data_module("data.workers=1")
     data.images = ImageFolder(tmp_path)
-    with pytest.raises(
-        DartlitError, match=r"^cannot read .*000000\.jpg: No such file or directory$"
-    ):
+    with pytest.raises(DartlitError, match=r"^cannot read .*000000\.jpg: No such file or directory$"):
         data.on_before_batch_transfer(next(iter(data.train_dataloader())), 0)

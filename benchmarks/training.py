@@ -1,0 +1,72 @@
+"""Times the loader alone, and training steps alone. Arguments are overrides of `dartlit train`."""
+
+import resource
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import torch
+
+from dartlit.cli.overrides import compose_config
+from dartlit.cli.planning import plan_run, resolve
+from dartlit.nets.backbone import pixels_to_input
+from dartlit.nets.model_file import build_net
+from dartlit.training.data_module import DartDataModule
+from dartlit.training.hardware import choose_hardware
+from dartlit.training.plan import Plan
+from dartlit.training.ranks import Ranks
+from dartlit.training.samples import Batch
+
+SECONDS = 6
+
+
+def images_a_second(step: Callable[[], int], warm_up: int) -> float:
+    for _ in range(warm_up):
+        step()
+    images, start = 0, time.perf_counter()
+    while time.perf_counter() - start < SECONDS:
+        images += step()
+    return images / (time.perf_counter() - start)
+
+
+def batches_of(plan: Plan) -> Iterator[Batch]:
+    splits, images = plan.source.load(plan.manifest.board)
+    data = DartDataModule(splits, images, plan.manifest.coder, plan.augmentation, plan.loading, plan.seed)
+    loader = data.train_dataloader()
+    while True:
+        yield from loader
+
+
+def training_step(plan: Plan, batch: Batch, device: str, precision: str) -> Callable[[], int]:
+    net = build_net(plan.manifest).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimiser = plan.optimisation.optimiser(net)
+    images, targets = batch.images.to(device), [target.to(device) for target in batch.targets]
+    dtype = torch.bfloat16 if precision == "bf16-mixed" else torch.float16
+
+    def step() -> int:
+        optimiser.zero_grad()
+        with torch.autocast(device, dtype, enabled=precision.endswith("mixed")):
+            terms = plan.loss(net(pixels_to_input(images)), targets, plan.manifest.coder)
+        loss = torch.stack(list(terms.values())).sum()
+        loss.backward()
+        optimiser.step()
+        loss.item()  # waits for a GPU
+        return len(images)
+
+    return step
+
+
+def main() -> None:
+    plan = plan_run(resolve(compose_config(sys.argv[1:])), Path())
+    device, precision, *_ = choose_hardware(plan.trainer, Ranks())
+    batches = batches_of(plan)
+    print(f"{plan.loading.input_size} px, batch {plan.loading.batch_size}, {device}, {precision}")
+    print(f"loader: {images_a_second(lambda: len(next(batches).images), warm_up=20):.0f} augmented images/s")
+    step = training_step(plan, next(batches), device, precision)
+    print(f"training steps: {images_a_second(step, warm_up=3):.1f} images/s")
+    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GiB")
+
+
+if __name__ == "__main__":
+    main()
