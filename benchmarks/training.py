@@ -8,11 +8,11 @@ from pathlib import Path
 
 import torch
 
+from dartlit.cli.notebook import load_data
 from dartlit.cli.overrides import compose_config
 from dartlit.cli.planning import plan_run, resolve
 from dartlit.nets.backbone import pixels_to_input
 from dartlit.nets.model_file import build_net
-from dartlit.training.data_module import DartDataModule
 from dartlit.training.hardware import choose_hardware
 from dartlit.training.plan import Plan
 from dartlit.training.ranks import Ranks
@@ -30,10 +30,8 @@ def images_a_second(step: Callable[[], int], warm_up: int) -> float:
     return images / (time.perf_counter() - start)
 
 
-def batches_of(plan: Plan) -> Iterator[Batch]:
-    splits, images = plan.source.load(plan.manifest.board)
-    data = DartDataModule(splits, images, plan.manifest.coder, plan.augmentation, plan.loading, plan.seed)
-    loader = data.train_dataloader()
+def batches_of(overrides: list[str]) -> Iterator[Batch]:
+    loader = load_data(overrides).train_dataloader()
     while True:
         yield from loader
 
@@ -60,7 +58,7 @@ def training_step(plan: Plan, batch: Batch, device: str, precision: str) -> Call
 def main() -> None:
     plan = plan_run(resolve(compose_config(sys.argv[1:])), Path())
     device, precision, *_ = choose_hardware(plan.trainer, Ranks())
-    batches = batches_of(plan)
+    batches = batches_of(sys.argv[1:])
     print(f"{plan.loading.input_size} px, batch {plan.loading.batch_size}, {device}, {precision}")
     print(f"loader: {images_a_second(lambda: len(next(batches).images), warm_up=20):.0f} augmented images/s")
     step = training_step(plan, next(batches), device, precision)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.container import InputContainer
 from av.sidedata.sidedata import Type as SideDataType
 from av.video.reformatter import ColorRange, Interpolation
 
@@ -14,6 +15,7 @@ from dartlit.images.read import ImageError
 
 # swscale's fast default darkens by a level or two, and repeats chroma where it should blend it.
 _EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+_LENGTH_SLACK_SECONDS = 0.5
 
 
 def read_video(path: Path) -> Iterator[av.VideoFrame]:
@@ -25,19 +27,28 @@ def read_video(path: Path) -> Iterator[av.VideoFrame]:
         with av.open(
             str(path.absolute()), options={"protocol_whitelist": "file"}, metadata_errors="ignore"
         ) as video:
-            if not video.streams.video:
-                raise ImageError(path, "it holds no video")
-            stream, frames = video.streams.video[0], 0
-            for packet in video.demux(stream):
-                if packet.is_corrupt:
-                    raise ImageError(path, f"it is damaged or cut off after {frames} frames")
-                for frame in packet.decode():
-                    frames += 1
-                    yield frame
-            if not frames:
-                raise ImageError(path, "it holds no whole frame")
+            yield from _decode(video, path)
     except (av.FFmpegError, OSError) as error:
         raise ImageError(path, error.strerror or str(error)) from error
+
+
+def _decode(video: InputContainer, path: Path) -> Iterator[av.VideoFrame]:
+    if not video.streams.video:
+        raise ImageError(path, "it holds no video")
+    stream, frames, end = video.streams.video[0], 0, 0.0
+    for packet in video.demux():
+        if packet.pts is not None and packet.time_base:
+            end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+        if packet.stream is stream:
+            if packet.is_corrupt:
+                raise ImageError(path, f"it is damaged or cut off after {frames} frames")
+            for frame in stream.decode(packet):
+                frames += 1
+                yield frame
+    # A Matroska file that is cut off just ends, and only its stated length shows it.
+    stated = (video.duration or 0) / av.time_base if "matroska" in video.format.name else 0
+    if not frames or end < stated - _LENGTH_SLACK_SECONDS:
+        raise ImageError(path, f"it is cut off after {frames} frames")
 
 
 def frame_pixels(frame: av.VideoFrame) -> Pixels:

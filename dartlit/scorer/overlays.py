@@ -29,7 +29,7 @@ class Overlays:
         write_atomically(self._free_path(Path(str(record["image"])).stem + frame), encode_image(picture))
 
     def _free_path(self, stem: str) -> Path:
-        paths = (self._folder / f"{stem}{f'-{copy}' * (copy > 1)}.jpg" for copy in count(1))
+        paths = (self._folder / f"{stem}.scored{f'-{copy}' * (copy > 1)}.jpg" for copy in count(1))
         # Case is folded, as some file systems fold it.
         path = next(
             p for p in paths if p.name.casefold() not in self._taken and p.resolve() not in self._inputs

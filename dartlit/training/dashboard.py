@@ -9,6 +9,7 @@ from lightning import Callback, LightningModule, Trainer
 from lightning.pytorch.loggers import TensorBoardLogger
 from lightning.pytorch.utilities import rank_zero_only
 
+from dartlit.coders.coder import Coder
 from dartlit.domain.arrays import Pixels
 from dartlit.domain.detections import Keypoints
 from dartlit.drawing import draw_keypoints, draw_outcome, tile
@@ -42,6 +43,17 @@ def show_failed_start(folder: Path, hyperparameters: Mapping[str, Any]) -> None:
         logger.finalize("failed")
 
 
+def draw_batch(batch: Batch, coder: Coder) -> list[Pixels]:
+    """Labels are read back from the targets, so the pictures show what the net is really taught."""
+    pictures = []
+    for index, image in enumerate(batch.images[:_PICTURES].cpu().numpy()):
+        labels = coder.read_targets([target[index].cpu().numpy() for target in batch.targets])
+        pictures.append(
+            draw_keypoints(stretch(image, _PICTURE_SIDE), Keypoints(labels.centres, labels.classes))
+        )
+    return pictures
+
+
 class Dashboard(Callback):
     def __init__(self, logger: EventLogger, data: DartDataModule, hyperparameters: Mapping[str, Any]) -> None:
         self._logger, self._data, self._hyperparameters = logger, data, hyperparameters
@@ -72,7 +84,7 @@ class Dashboard(Callback):
             speed = self._images / (time.perf_counter() - self._since)
             self._logger.log_metrics({"train/images_per_second": speed}, trainer.global_step)
         if batch_idx == 0 and self._shows_pictures(trainer):
-            self._show("train/augmented_batch", self._labelled(batch), trainer)
+            self._show("train/augmented_batch", draw_batch(batch, self._data.coder), trainer)
 
     @rank_zero_only
     def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
@@ -97,16 +109,6 @@ class Dashboard(Callback):
     def _shows_pictures(self, trainer: Trainer) -> bool:
         epochs = trainer.max_epochs or 1
         return (epochs - 1 - trainer.current_epoch) % -(-epochs // _PICTURE_EPOCHS) == 0
-
-    def _labelled(self, batch: Batch) -> list[Pixels]:
-        """Labels are read back from the targets, so the picture shows what the net is really taught."""
-        pictures = []
-        for index, image in enumerate(batch.images[:_PICTURES].cpu().numpy()):
-            labels = self._data.coder.read_targets([target[index].cpu().numpy() for target in batch.targets])
-            pictures.append(
-                draw_keypoints(stretch(image, _PICTURE_SIDE), Keypoints(labels.centres, labels.classes))
-            )
-        return pictures
 
     def _show(self, tag: str, pictures: list[Pixels], trainer: Trainer) -> None:
         self._logger.experiment.add_image(

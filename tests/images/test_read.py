@@ -23,7 +23,7 @@ STORED = {
 def save_turned(path, picture, orientation):
     exif = Image.Exif()
     exif[0x0112] = orientation
-    Image.fromarray(STORED[orientation](picture)).save(path, exif=exif, quality=98)
+    Image.fromarray(STORED[orientation](picture)).save(path, exif=exif.tobytes(), quality=98)
     return path
 
 

@@ -1,18 +1,14 @@
 import pytest
 import torch
 
-from dartlit.cli.overrides import compose_config
-from dartlit.cli.planning import plan_run, resolve
+from dartlit.cli.notebook import load_data
 from dartlit.datasets.image_folder import ImageFolder
 from dartlit.errors import DartlitError
-from dartlit.training.data_module import DartDataModule
 from dartlit.training.samples import DrawSampler
 
 
 def data_module(*overrides):
-    plan = plan_run(resolve(compose_config(["data.train_images=1", "data.val_images=1", *overrides])), None)
-    splits, images = plan.source.load(plan.manifest.board)
-    return DartDataModule(splits, images, plan.manifest.coder, plan.augmentation, plan.loading, plan.seed)
+    return load_data(["data.train_images=1", "data.val_images=1", *overrides])
 
 
 def two_epochs(*overrides):

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 import torch
 
-from dartlit.architectures import TinyArchitecture
+from dartlit.architectures import SsdArchitecture, TinyArchitecture
 from dartlit.domain.detections import Keypoints
 from dartlit.images.input_form import InputForm
 from dartlit.manifest import Manifest
 from dartlit.training.grid_loss import GridLoss
+from dartlit.training.prior_loss import PriorLoss
 
 POINTS = Keypoints(
     # The first dart is just inside its cell's edge, and the second is in the cell beyond.
@@ -18,6 +19,7 @@ POINTS = Keypoints(
 DETECTORS = {
     "hard": (TinyArchitecture(), GridLoss(), [(1, 30, 20, 20)]),
     "soft": (TinyArchitecture(), GridLoss(neighbour_reach=0.3), [(1, 30, 20, 20)]),
+    "ssd": (SsdArchitecture(), PriorLoss(negatives_per_match=30), [(1, 2100, 4), (1, 2100, 6)]),
     "two-heads": (TinyArchitecture(heads=2), GridLoss(), [(1, 30, 20, 20), (1, 30, 10, 10)]),
 }
 

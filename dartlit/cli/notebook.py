@@ -1,0 +1,66 @@
+"""What the notebooks call. Each function takes the overrides of `dartlit train`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PIL import Image
+
+from dartlit.backends.backend import load_backend
+from dartlit.cli.overrides import compose_config
+from dartlit.cli.planning import plan_run, resolve
+from dartlit.cli.runs import train_in
+from dartlit.datasets.source import Images
+from dartlit.drawing import draw_keypoints, draw_outcome, tile
+from dartlit.evaluation import text
+from dartlit.evaluation.page import write_page
+from dartlit.evaluation.results import Evaluation, Figures, evaluate, figures_of, worst_first
+from dartlit.training.dashboard import draw_batch
+from dartlit.training.data_module import DartDataModule
+from dartlit.training.samples import Batch
+
+_SIDE = 480
+
+
+def load_data(overrides: Sequence[str]) -> DartDataModule:
+    plan = plan_run(resolve(compose_config(overrides)), Path())
+    splits, images = plan.source.load(plan.manifest.board)
+    return DartDataModule(splits, images, plan.manifest.coder, plan.augmentation, plan.loading, plan.seed)
+
+
+def show_rows(data: DartDataModule, count: int = 8) -> Image.Image:
+    rows = data.splits.train[:count]
+    return Image.fromarray(
+        tile([draw_keypoints(data.images.read(row, _SIDE), row.keypoints) for row in rows])
+    )
+
+
+def show_batch(data: DartDataModule, batch: Batch) -> Image.Image:
+    return Image.fromarray(tile(draw_batch(batch, data.coder)))
+
+
+def train(overrides: Sequence[str], folder: str) -> dict[str, Figures]:
+    return train_in(Path(folder), {**resolve(compose_config(overrides)), "overrides": list(overrides)})
+
+
+class ErrorStudy:
+    """A model's results on the validation split."""
+
+    def __init__(self, model: str, overrides: Sequence[str]) -> None:
+        backend, data = load_backend(Path(model)), load_data(overrides)
+        self._images: Images = data.images
+        self.results = evaluate(backend, data.splits.val, data.images)
+        self._evaluation = Evaluation(model, backend.manifest.board, self.results)
+
+    def describe(self) -> str:
+        return text.describe(figures_of(self.results))
+
+    def show_worst(self, count: int = 8, cause: str | None = None) -> Image.Image | None:
+        chosen = [result for result in worst_first(self.results) if cause in (None, result.outcome.cause)]
+        pictures = [
+            draw_outcome(self._images.read(row, _SIDE), outcome, row.tips_xy, self._evaluation.board)
+            for row, outcome in chosen[:count]
+        ]
+        return Image.fromarray(tile(pictures)) if pictures else None
+
+    def write_page(self, path: str) -> None:
+        write_page(Path(path), [self._evaluation], None, self._images)

@@ -1,0 +1,28 @@
+"""Pictures for the scorer."""
+
+import cv2
+import numpy as np
+
+from dartlit.domain.board import STANDARD_BOARD, polar_to_board
+from dartlit.domain.homography import fit_homography, project
+from dartlit.labels.rows import Row
+
+_CALIBRATION = np.array([[0.46, 0.14], [0.56, 0.87], [0.15, 0.57], [0.84, 0.44]])
+_TIPS = project(fit_homography(STANDARD_BOARD.calibration_mm, _CALIBRATION), polar_to_board(132, [126, 252]))
+# Two darts, each far from any wire.
+CLEAR_ROW = Row("0", "", "clear.jpg", tuple(map(tuple, _CALIBRATION)), tuple(map(tuple, _TIPS)))
+
+
+def clutter(width, height):
+    rng = np.random.default_rng(0)
+    image = np.full((height, width, 3), 120, np.uint8)
+    for draw in [cv2.rectangle, cv2.line] * 30:
+        start, end = (rng.random((2, 2)) * [width, height]).astype(int).tolist()
+        draw(image, start, end, rng.integers(256, size=3).tolist(), int(rng.integers(2, 40)))
+    return image
+
+
+def paste(canvas, picture, corner):
+    x, y = corner
+    canvas[y : y + picture.shape[0], x : x + picture.shape[1]] = picture
+    return canvas
