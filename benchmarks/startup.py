@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 def repeat_set(source: Path, target: Path, copies: int) -> int:
     rows = json.loads((source / "labels.json").read_bytes())
-    repeated = {}
+    repeated: dict[str, object] = {}
     for copy in range(copies):
         (target / str(copy)).symlink_to(source.absolute())
         repeated |= {

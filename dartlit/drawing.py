@@ -32,7 +32,8 @@ class _Canvas:
 
     def _fixed_point(self, points: Floats) -> Pixels:
         # OpenCV draws with pixel centres at integers.
-        return np.round((np.clip(points, -2, 3) * self._size - 0.5) * 2**_SUBPIXEL_BITS).astype(np.int32)
+        pixels: Floats = np.clip(points, -2, 3) * self._size - 0.5
+        return np.asarray(np.round(pixels * 2**_SUBPIXEL_BITS), dtype=np.int32)
 
     def lines(self, paths: Floats, colour: Sequence[int]) -> None:
         fixed = list(self._fixed_point(paths))

@@ -100,6 +100,7 @@ def saved_config(folder: RunFolder, overrides: Sequence[str]) -> Section:
             OmegaConf.update(config, parsed.key_or_group, parsed.value())
         elif override not in config.get("overrides", []):
             raise UsageError(
-                f"{override} cannot change in a resumed run. For a new run from its weights, use init={folder.model}"
+                f"{override} cannot change in a resumed run. "
+                f"For a new run from its weights, use init={folder.model}"
             )
     return resolve(config)

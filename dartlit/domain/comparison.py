@@ -29,7 +29,7 @@ def mcnemar_p(only_first: int, only_second: int) -> float:
 
 
 def _difference_interval(only_first: int, only_second: int, images: int) -> list[float]:
-    """Wald's 95% interval with half an image added to each of the four cases, which keeps it honest near 0."""
+    """Wald's 95% interval with half an image added to each of the four cases, so that it holds near 0."""
     first, second = ((count + 0.5) / (images + 2) for count in (only_first, only_second))
     reach = Z_95 * math.sqrt((first + second - (second - first) ** 2) / (images + 2))
     return [round(100 * max(-1.0, min(1.0, second - first + side * reach)), 2) for side in (-1, 1)]

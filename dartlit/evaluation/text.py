@@ -64,7 +64,8 @@ def describe_comparison(comparison: Comparison) -> str:
     if comparison["significant"]:
         verdict = f"The {better} model is better by more than chance"
     return (
-        f"Second minus first: PCS {comparison['pcs_difference']:+.1f} (95% interval {low:+.1f} to {high:+.1f}). "
+        f"Second minus first: PCS {comparison['pcs_difference']:+.1f} "
+        f"(95% interval {low:+.1f} to {high:+.1f}). "
         f"Only the first is right on {comparison['only_first_right']} images, "
         f"and only the second on {comparison['only_second_right']}.\n"
         f"{verdict} (p = {comparison['p_value']:.2g}, exact McNemar test)."

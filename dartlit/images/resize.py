@@ -15,7 +15,7 @@ def stretch(image: Pixels, size: int) -> Pixels:
 
 
 def cut_window(image: Pixels, window: Box, size: int) -> Pixels:
-    """Stretches a window of the image to a square. What lies beyond the image is black, as in augmentation."""
+    """Stretches a window of the image to a square. Beyond the image is black, as in augmentation."""
     full = np.array(image.shape[1::-1])
     corner, extent = window.corner * full, window.size * full
     low = np.clip(np.floor(corner) - 2, 0, full - 1).astype(int)

@@ -73,7 +73,7 @@ def frame_pixels(frame: av.VideoFrame) -> Pixels:
 def raw_pixels(raw: RawFrame) -> Pixels:
     frame = av.VideoFrame(raw.width, raw.height, raw.format)
     for plane, rows in zip(frame.planes, raw.planes(), strict=True):
-        padded = np.frombuffer(plane, np.uint8).reshape(len(rows), plane.line_size)
+        padded = np.asarray(plane).reshape(len(rows), plane.line_size)
         padded[:, : rows.shape[1]] = rows
     frame.colorspace = MATRICES[raw.matrix]
     frame.color_range = ColorRange.JPEG if raw.full_range else ColorRange.MPEG

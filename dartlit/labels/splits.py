@@ -38,7 +38,7 @@ def check_folders_exist(folders: Collection[str], rows: Sequence[Row]) -> None:
 
 
 def split_rows(rows: Sequence[Row], split_of_folder: Mapping[str, SplitName], val_fraction: float) -> Splits:
-    """Each split is its named folders, else the rows that ask for it. Validation is, failing both, a block."""
+    """A split is its named folders, else the rows that ask for it. Failing both, validation is a block."""
     check_folders_exist(split_of_folder, rows)
     by_folder = set(split_of_folder.values())
     splits = Splits([], [], [])

@@ -40,7 +40,8 @@ class Scorer:
         """
         if rows not in ("paddle", "ncnn"):
             raise ValueError(f"rows must be 'paddle' or 'ncnn', got {rows!r}")
-        manifest, found = self._model.manifest, [np.empty((0, 7 if rows == "paddle" else 6))]
+        manifest = self._model.manifest
+        found: list[Floats] = [np.empty((0, 7 if rows == "paddle" else 6))]
         for index, image in enumerate(images):
             maps = self._model.run(Photo(image, manifest.input.size).as_input())
             kept = manifest.selection.keep(manifest.decode(maps))

@@ -27,7 +27,8 @@ _MOST_LOPSIDED = 1.8
 
 def propose_rings(image: Pixels) -> list[Box]:
     """Boxes that may hold a board's double ring, the likeliest first."""
-    grey, found = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), []
+    grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+    found: list[tuple[float, Box]] = []
     aspect = image.shape[0] / image.shape[1]
     for width in _WIDTHS:
         size = np.maximum(1, np.round(width * min(1, _TALLEST / aspect) * np.array([1, aspect]))).astype(int)

@@ -68,7 +68,8 @@ class Dashboard(Callback):
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         # A run of a few steps should still show its loss.
-        trainer.log_every_n_steps = int(min(trainer.log_every_n_steps, trainer.num_training_batches))
+        steps = min(trainer.log_every_n_steps, trainer.num_training_batches)  # type: ignore[attr-defined]
+        trainer.log_every_n_steps = int(steps)  # type: ignore[attr-defined]
         first = {_HPARAMS_METRIC: self._best_pcs}
         self._logger.log_hyperparams(dict(self._hyperparameters), first, trainer.global_step)
 

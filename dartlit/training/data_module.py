@@ -47,6 +47,14 @@ class DartDataModule(LightningDataModule):
         super().__init__()
         self.splits, self.images, self.coder = splits, images, coder
         self._augmentation, self._loading, self._seed = augmentation, loading, seed
+        self._first_epoch = 0
+
+    def state_dict(self) -> dict[str, Any]:
+        """Checkpoints are saved as an epoch ends."""
+        return {"next_epoch": self.trainer.current_epoch + 1 if self.trainer else 0}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self._first_epoch = state_dict["next_epoch"]
 
     def train_dataloader(self) -> DataLoader[Any]:
         keep_freed_memory()
@@ -54,8 +62,8 @@ class DartDataModule(LightningDataModule):
         sampler = DrawSampler(
             len(rows), self._loading.epoch_images or len(rows), self._seed, *self._rank_of()
         )
-        # Workers start on a resumed epoch before Lightning has told the sampler which it is.
-        sampler.set_epoch(self.trainer.current_epoch if self.trainer else 0)
+        # Workers start on a resumed epoch before Lightning has restored its own count.
+        sampler.set_epoch(self._first_epoch)
         return self._loader(
             Samples(rows, self.images, self.coder, self._augmentation, self._cache_bytes), sampler
         )

@@ -57,7 +57,7 @@ def _choose_precision(accelerator: str) -> str:
 def has_fast_bfloat16(device_type: str) -> bool:
     """Emulated bfloat16 is far slower than float32."""
     if device_type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device_type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 

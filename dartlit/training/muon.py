@@ -19,7 +19,7 @@ def _orthogonalise(matrix: Tensor) -> Tensor:
         return _orthogonalise(matrix.T).T
     linear, cubic, quintic = _QUINTIC
     dtype = torch.bfloat16 if has_fast_bfloat16(matrix.device.type) else torch.float32
-    result = (matrix / matrix.norm().clamp(min=1e-12)).to(dtype)
+    result: Tensor = (matrix / matrix.norm().clamp(min=1e-12)).to(dtype)
     for _ in range(_ITERATIONS):
         gram = result @ result.T
         result = torch.addmm(
@@ -35,12 +35,8 @@ class Muon(torch.optim.AdamW):
         hidden = [conv.weight for conv in net.modules() if isinstance(conv, nn.Conv2d) and conv.bias is None]
         taken = set(hidden)
         others = [weight for weight in net.parameters() if weight not in taken]
-        super().__init__(
-            [{"params": others, "weight_decay": 0.0}, {"params": hidden}],
-            lr,
-            weight_decay=weight_decay,
-            foreach=True,
-        )
+        groups: list[dict[str, Any]] = [{"params": others, "weight_decay": 0.0}, {"params": hidden}]
+        super().__init__(groups, lr, weight_decay=weight_decay, foreach=True)
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         with torch.enable_grad():

@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
-from typing import Self
+from typing import Any, Self
 
-from torch import distributed
+from torch.distributed.rendezvous import rendezvous
 
 _exchanges = count()
 
@@ -33,11 +33,10 @@ class Ranks:
             return text
         key = f"dartlit/{os.environ.get('TORCHELASTIC_RESTART_COUNT', 0)}/{next(_exchanges)}"
         if self.rank == 0:
-            _store().set(key, os.fsencode(text))  # type: ignore[arg-type]
+            _store().set(key, os.fsencode(text))
         return os.fsdecode(_store().get(key))
 
 
 @cache
-def _store() -> distributed.Store:
-    store: distributed.Store = next(distributed.rendezvous("env://"))[0]
-    return store
+def _store() -> Any:
+    return next(rendezvous("env://"))[0]

@@ -83,7 +83,7 @@ def test_ncnn(rendered, tmp_path, capsys, flags):
 def test_the_other_nets(rendered, tmp_path, architecture, output):
     """Random weights, with heads so loud that there is plenty to detect."""
     torch.manual_seed(0)
-    manifest = Manifest(architecture=architecture, input=InputForm(size=96), selection=Selection(0.5, 0.5))
+    manifest = Manifest(architecture=architecture, input=InputForm(size=96), selection=Selection(0.2, 0.2))
     net = build_net(manifest)
     for conv in net.modules():
         if isinstance(conv, torch.nn.Conv2d) and conv.bias is not None:

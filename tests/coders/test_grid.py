@@ -72,7 +72,6 @@ def test_every_benchmark_row_gives_its_total_back(benchmark_rows):
             seen = Selection(nms_iou=iou).select(found)
             if sum(score.value for score in score_darts(seen.calibration, seen.tips)) != total:
                 lost.append(row)
-    print(len(lost_in_coding), len(lost_in_nms), [(r.path, r.tips) for r in lost_in_coding])
     assert lost_in_coding == []
     d1_test = [f"d1_03_{day}_2020" for day in ("03", "19", "23", "27", "28", "30", "31")]
     d2_test = ["d2_03_03_2020", "d2_02_10_2021", "d2_02_03_2021_2"]
@@ -90,7 +89,8 @@ def test_decoding_agrees_with_ncnn(strides, confidence, iou, some):
     maps = [rng.normal(0, 1.2, (30, 160 // stride, 160 // stride)).astype(np.float32) for stride in strides]
     inputs = " ".join(f"in{index}" for index in range(len(maps)))
     anchors = ",".join([f"{coder.anchor_cells:f}"] * 6)
-    layer = f"YoloDetectionOutput det {len(maps)} 1 {inputs} out 0=5 1=3 2={confidence} 3={iou} -23304=6,{anchors}"
+    settings = f"0=5 1=3 2={confidence} 3={iou} -23304=6,{anchors}"
+    layer = f"YoloDetectionOutput det {len(maps)} 1 {inputs} out {settings}"
     ours = suppress(coder.decode(maps, confidence), iou, per_class=False).ncnn_rows()
     assert (len(ours) > 20) == some
     np.testing.assert_allclose(ours, run_layer(layer, maps), atol=1e-5)
