@@ -6,25 +6,22 @@ from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.board import STANDARD_BOARD, WIRE_DEGREES, polar_to_board
 from dartlit.domain.homography import fit_homography, project
 
-# [side of the wire, radius, wire, xy], in the single fields, close enough that a slipped fit fails.
-_BESIDE_WIRES_MM = polar_to_board(
-    np.array([45, 75, 122, 148])[:, None], WIRE_DEGREES + np.array([-4, 4])[:, None, None]
-)
+# Four radii in the single fields, and one beyond the double ring.
+_RADII_MM = np.array([45, 75, 122, 148, 186])
+# [side of the wire, radius, wire, xy], so close to the wires that a slipped fit fails.
+_BESIDE_WIRES_MM = polar_to_board(_RADII_MM[:, None], WIRE_DEGREES + np.array([-4, 4])[:, None, None])
 _ALTERNATION = np.resize([1, -1], len(WIRE_DEGREES))[:, None]
-# Darts, hands and glare hide the rest.
-_LEAST_SHARE = 0.75
+# Darts, hands and glare hide some wires, and a numeral can pass for one.
+_LEAST_INSIDE, _MOST_OUTSIDE = 0.75, 0.3
 
 
-def board_likeness(image: Pixels, calibration: Floats) -> float:
-    """The share of the wires across which the colour changes as it does on a board, of any two colours."""
+def shows_board(image: Pixels, calibration: Floats) -> bool:
+    """Two colours, any two, must alternate across the wires, and stop at the double ring."""
     size = np.array(image.shape[1::-1])
     points = project(fit_homography(STANDARD_BOARD.calibration_mm, calibration), _BESIDE_WIRES_MM) * size
     x, y = np.moveaxis(np.clip(points, 0, size - 1).astype(int), -1, 0)
     before, after = image[y, x].astype(float)
-    steps = ((after - before) * _ALTERNATION).reshape(-1, 3)
-    usual = np.median(steps, axis=0)
-    return float(np.mean(steps @ usual > max(0.2 * usual @ usual, 10)))
-
-
-def shows_board(image: Pixels, calibration: Floats) -> bool:
-    return board_likeness(image, calibration) >= _LEAST_SHARE
+    steps = (after - before) * _ALTERNATION
+    usual = np.median(steps[:-1], axis=(0, 1))
+    alternates = steps @ usual > max(0.2 * usual @ usual, 10)
+    return bool(alternates[:-1].mean() >= _LEAST_INSIDE and alternates[-1].mean() <= _MOST_OUTSIDE)

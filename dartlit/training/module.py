@@ -35,7 +35,7 @@ class DartModule(LightningModule):
         val_rows: list[Row],
     ) -> None:
         super().__init__()
-        self.net: nn.Module = net.train().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.net: nn.Module = net.train().to(memory_format=torch.channels_last)
         self.average = copy.deepcopy(self.net).requires_grad_(False)
         self.manifest = manifest
         self.val_results: dict[int, Result] = {}

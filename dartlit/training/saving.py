@@ -40,11 +40,11 @@ class SafeCheckpointIO(TorchCheckpointIO):
 
 
 class RunSaver(Checkpoint):
-    """The best epoch has the highest PCS, then the lowest MASE, and then is the latest."""
+    """The best epoch has the highest PCS. Of equals it is the latest, which has trained longest."""
 
     def __init__(self, folder: RunFolder, keep: Literal["best", "last"]) -> None:
         self._folder, self._keep = folder, keep
-        self._best: list[float] = []
+        self._best = -1.0
 
     def state_dict(self) -> dict[str, Any]:
         return {"best": self._best}
@@ -57,7 +57,7 @@ class RunSaver(Checkpoint):
         if not all(weight.isfinite().all() for weight in module.state_dict().values()):
             raise module.diverged("a weight")
         metrics, module.val_metrics = module.val_metrics, None
-        merit = [metrics["pcs"], -metrics["mase"]] if metrics else []
+        merit = metrics["pcs"] if metrics else -1.0
         is_best = merit >= self._best
         if is_best:
             self._best = merit

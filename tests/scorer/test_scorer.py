@@ -11,6 +11,7 @@ from PIL import Image
 from dartlit import RawFrame, Scorer, score_darts
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.domain.framing import ring_box
+from dartlit.domain.homography import fit_homography, project
 from dartlit.images.read import read_image
 from dartlit.labels.json_file import read_labels
 from dartlit.scorer.search import propose_rings
@@ -166,6 +167,8 @@ def test_real_boards_are_proposed_and_believed_only_where_they_are(real_data, na
         picture = read_image(root / row.path).pixels
         assert shows_board(picture, row.calibration_xy)
         assert not shows_board(picture, row.calibration_xy + 0.04)
+        board_to_image = fit_homography(STANDARD_BOARD.calibration_mm, row.calibration_xy)
+        assert not shows_board(picture, project(board_to_image, STANDARD_BOARD.calibration_mm * 107.4 / 170))
         wide = paste(clutter(3200, 1800), picture, (2000, 300))
         ring = np.array(ring_box((row.calibration_xy * 800 + [2000, 300]) / [3200, 1800]))
         assert min((np.abs(box - ring) * ([3200, 1800] * 2)).max() for box in propose_rings(wide)) < 60
