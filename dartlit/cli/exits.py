@@ -1,5 +1,6 @@
 """How a command speaks and ends: notes on standard error, one message for a mistake, an exit status."""
 
+import io
 import logging
 import os
 import signal
@@ -21,6 +22,9 @@ def report(error: DartlitError) -> int:
 
 
 def run_command(command: Callable[[], int]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal cannot show must not end the command.
+        sys.stdout.reconfigure(errors="backslashreplace")
     logger = logging.getLogger("dartlit")
     logger.handlers, logger.propagate = [logging.StreamHandler()], False
     logger.setLevel(logging.INFO)
