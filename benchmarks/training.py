@@ -18,7 +18,7 @@ from dartlit.training.plan import Plan
 from dartlit.training.ranks import Ranks
 from dartlit.training.samples import Batch
 
-SECONDS = 6
+SECONDS = 10
 
 
 def images_a_second(step: Callable[[], int], warm_up: int) -> float:

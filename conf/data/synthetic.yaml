@@ -5,7 +5,7 @@ data:
   val_images: 100
   test_images: 0
   render_seed: 0
-  epoch_images: 800
+  epoch_images: 500
 
 trainer:
-  max_epochs: 5
+  max_epochs: 4

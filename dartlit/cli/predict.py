@@ -15,8 +15,6 @@ from dartlit.scorer.overlays import Overlays
 from dartlit.scorer.pipeline import files_of, score_path
 from dartlit.scorer.record import Record
 
-# Closer to a wire than this, the table says what lies across it.
-_CLOSE_MM = 2.0
 _FRAME_WIDTH = len(" #123456 (1234.56 s)")
 
 
@@ -40,11 +38,7 @@ def _table_line(record: Record, width: int) -> str:
     name = _printable(str(record["image"]))
     if "frame" in record:
         name += f" #{record['frame']}" + ("" if record["time"] is None else f" ({record['time']:.2f} s)")
-    darts = [
-        dart["segment"]
-        + f" ({dart['wire_mm']:.1f} mm from {dart['runner_up']})" * (dart["wire_mm"] < _CLOSE_MM)
-        for dart in record["darts"]
-    ]
+    darts = [f"{d['segment']} ({d['wire_mm']:.1f} mm from {d['runner_up']})" for d in record["darts"]]
     details = {
         "ok": ", ".join(darts) or "no darts",
         "no_board": "no board",

@@ -90,10 +90,8 @@ def saved_config(folder: RunFolder, overrides: Sequence[str]) -> Section:
         raise DartlitError(f"{folder.config} was written by a newer dartlit, or by another program")
     if config.trainer.num_nodes > 1:
         # The same number of processes, here, unless torchrun or an override says otherwise.
-        config.trainer.devices, config.trainer.num_nodes = (
-            config.trainer.devices * config.trainer.num_nodes,
-            1,
-        )
+        config.trainer.devices *= config.trainer.num_nodes
+        config.trainer.num_nodes = 1
     for override in map(quote_paths, overrides):
         if not changes_results(override) or override.startswith("trainer.max_epochs="):
             parsed = OverridesParser.create().parse_override(override)

@@ -35,6 +35,8 @@ def run(plan: Plan, callbacks: Sequence[Callback] = ()) -> dict[str, Figures]:
     plan = replace(plan, manifest=_with_framing(plan.manifest, splits.train))
     if ranks.rank == 0:
         record_start(plan.folder, splits, plan.seed, hardware)
+        # Those of a finished run that is given more epochs would soon describe another model.
+        plan.folder.metrics.unlink(missing_ok=True)
         logger.info("%d training, %d validation and %d test images", *map(len, splits))
         processes = hardware.devices * hardware.num_nodes
         logger.info("Training on %d × %s (%s) in %s", processes, *hardware[:2], plan.folder.path)

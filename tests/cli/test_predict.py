@@ -1,4 +1,5 @@
 import json
+import os
 
 import av
 import numpy as np
@@ -7,7 +8,7 @@ from PIL import Image
 
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.synthetic.scene import draw_row
-from tests.running import SAMPLE_MODEL, dartlit
+from tests.running import SAMPLE_MODEL, dartlit, run_module
 from tests.scenes import CLEAR_ROW, clutter
 from tests.videos import write_video
 
@@ -57,6 +58,13 @@ def test_overlays_overwrite_no_input_and_not_each_other(tmp_path):
         "board.scored.jpg",
     ]
     assert (np.abs(np.asarray(Image.open("board.scored.jpg")) - PICTURE.astype(int)) > 100).sum() > 5000
+
+
+def test_a_name_that_the_terminal_cannot_show(tmp_path):
+    (tmp_path / "board.png").rename("día.png")
+    ascii_only = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    done = run_module("dartlit", "predict", "--model", SAMPLE_MODEL, "día.png", env=ascii_only)
+    assert (done.returncode, done.stdout.splitlines()[1].split()[:2]) == (0, [r"d\xeda.png", "23"])
 
 
 def test_video(tmp_path, capsys):

@@ -4,6 +4,7 @@ import shutil
 import signal
 
 import pytest
+from filelock import FileLock
 
 from tests.running import (
     SAMPLES,
@@ -71,6 +72,14 @@ def test_what_cannot_change(rendered, unbroken, tmp_path, capsys):
     assert dartlit("train", f"resume={folder}", f"data.root={edited}") == 1
     assert "labels or their split have changed" in capsys.readouterr().err
     assert (folder / "config.yaml").read_bytes() == (unbroken / "config.yaml").read_bytes()
+
+
+def test_a_folder_that_is_in_use(unbroken, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("dartlit.cli.runs.LOCK_WAIT_SECONDS", 0)
+    folder = shutil.copytree(unbroken, tmp_path / "run")
+    with FileLock(folder / ".lock"):
+        assert dartlit("train", f"resume={folder}") == 1
+    assert "another process is training" in capsys.readouterr().err
 
 
 def test_a_damaged_checkpoint(unbroken, tmp_path, capsys):
