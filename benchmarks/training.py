@@ -50,7 +50,7 @@ def training_step(plan: Plan, batch: Batch, device: str, precision: str) -> Call
         loss.backward()
         optimiser.step()
         loss.item()  # waits for a GPU
-        return len(images)
+        return len(batch.indices)
 
     return step
 
@@ -60,7 +60,7 @@ def main() -> None:
     device, precision, *_ = choose_hardware(plan.trainer, Ranks())
     batches = batches_of(sys.argv[1:])
     print(f"{plan.loading.input_size} px, batch {plan.loading.batch_size}, {device}, {precision}")
-    print(f"loader: {images_a_second(lambda: len(next(batches).images), warm_up=20):.0f} augmented images/s")
+    print(f"loader: {images_a_second(lambda: len(next(batches).indices), warm_up=20):.0f} augmented images/s")
     step = training_step(plan, next(batches), device, precision)
     print(f"training steps: {images_a_second(step, warm_up=3):.1f} images/s")
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GiB")

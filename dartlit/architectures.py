@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from dartlit.coders.grid import GridCoder
 from dartlit.coders.priors import PriorCoder
+from dartlit.coders.votes import VoteCoder
 
 
 class _Architecture(BaseModel):
@@ -36,4 +37,15 @@ class SsdArchitecture(_Architecture):
         return PriorCoder(input_size, self.box_size, self.match_iou)
 
 
-Architecture: TypeAlias = Annotated[TinyArchitecture | SsdArchitecture, Field(discriminator="name")]
+class PointArchitecture(_Architecture):
+    name: Literal["point"] = "point"
+    # The angle on the board that is up in the image. Training fills it in from the labels.
+    roll_degrees: float | None = None
+
+    def coder(self, input_size: int) -> VoteCoder:
+        return VoteCoder(input_size, self.box_size, self.roll_degrees or 0.0)
+
+
+Architecture: TypeAlias = Annotated[
+    TinyArchitecture | SsdArchitecture | PointArchitecture, Field(discriminator="name")
+]

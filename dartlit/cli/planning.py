@@ -83,6 +83,8 @@ def plan_run(values: Section, folder: Path) -> Plan:
         selection=build(Selection, "selection", top.selection),
         board=build(Board, "board", top.board),
     )
+    if loading.patches and manifest.architecture.name != "point":
+        raise UsageError("data.patches needs model=point: the other nets must see the whole board")
     return Plan(
         folder=RunFolder(folder),
         source=validate(source_class, "data", data),

@@ -1,5 +1,6 @@
-"""`data=synthetic`: boards drawn as they are needed."""
+"""`data=synthetic` and `data=lifelike`: boards drawn as they are needed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from pydantic import NonNegativeInt, PositiveInt
@@ -9,16 +10,18 @@ from dartlit.domain.arrays import Pixels
 from dartlit.domain.board import Board
 from dartlit.labels.rows import Row
 from dartlit.labels.splits import Splits
-from dartlit.synthetic.scene import draw_row, invent_rows
+from dartlit.synthetic import scene as plain
+from dartlit.synthetic.lifelike import scene as lifelike
 
 
 @dataclass(frozen=True)
 class RenderedImages:
+    draw: Callable[[Row, int, int, Board], Pixels]
     seed: int
     board: Board
 
     def read(self, row: Row, size: int) -> Pixels:
-        return draw_row(row, size, self.seed, self.board)
+        return self.draw(row, size, self.seed, self.board)
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,19 @@ class RenderedSet:
     render_seed: NonNegativeInt = 0
 
     def load(self, board: Board) -> tuple[Splits, Images]:
-        train = invent_rows("train", self.train_images, self.render_seed, board)
-        val = invent_rows("val", self.val_images, self.render_seed, board)
-        test = invent_rows("test", self.test_images, self.render_seed, board)
-        return Splits(train, val, test), RenderedImages(self.render_seed, board)
+        train = plain.invent_rows("train", self.train_images, self.render_seed, board)
+        val = plain.invent_rows("val", self.val_images, self.render_seed, board)
+        test = plain.invent_rows("test", self.test_images, self.render_seed, board)
+        return Splits(train, val, test), RenderedImages(plain.draw_row, self.render_seed, board)
+
+
+@dataclass(frozen=True)
+class LifelikeSet(RenderedSet):
+    # More than a game has: drawing the board costs as much as drawing ten darts.
+    train_darts: PositiveInt = 3
+
+    def load(self, board: Board) -> tuple[Splits, Images]:
+        train = lifelike.invent_rows("train", self.train_images, self.render_seed, board, self.train_darts)
+        val = lifelike.invent_rows("val", self.val_images, self.render_seed, board)
+        test = lifelike.invent_rows("test", self.test_images, self.render_seed, board)
+        return Splits(train, val, test), RenderedImages(lifelike.draw_row, self.render_seed, board)

@@ -9,12 +9,15 @@ from torch import nn
 from dartlit.atomic import write_atomically
 from dartlit.errors import DartlitError
 from dartlit.manifest import METADATA_KEY, Manifest
+from dartlit.nets.point import PointNet
 from dartlit.nets.ssd import Ssd
 from dartlit.nets.tiny import TinyYolo
 
 
 def build_net(manifest: Manifest) -> nn.Module:
     architecture = manifest.architecture
+    if architecture.name == "point":
+        return PointNet(architecture.width)
     if architecture.name == "ssd":
         return Ssd(architecture.width)
     return TinyYolo(architecture.width, architecture.strides)

@@ -80,7 +80,7 @@ class Dashboard(Callback):
     def on_train_batch_end(
         self, trainer: Trainer, pl_module: LightningModule, outputs: Any, batch: Batch, batch_idx: int
     ) -> None:
-        self._images += len(batch.images) * trainer.world_size
+        self._images += len(batch.indices) * trainer.world_size
         if batch_idx + 1 == trainer.num_training_batches:
             speed = self._images / (time.perf_counter() - self._since)
             self._logger.log_metrics({"train/images_per_second": speed}, trainer.global_step)

@@ -16,6 +16,7 @@ from dartlit.labels.splits import Splits
 from dartlit.ranges import InputSize
 from dartlit.training.augmentation import Augmentation
 from dartlit.training.hardware import keep_freed_memory, loader_workers
+from dartlit.training.patches import Patches
 from dartlit.training.samples import Batch, Draw, DrawSampler, Samples, collate
 
 
@@ -26,6 +27,8 @@ class Loading:
     epoch_images: PositiveInt | None = None
     workers: NonNegativeInt | None = None
     cache_mb: NonNegativeInt = 0
+    patches: NonNegativeInt = 0
+    patch_size: InputSize = 128
 
 
 def _start_worker(worker: int) -> None:
@@ -64,9 +67,11 @@ class DartDataModule(LightningDataModule):
         )
         # Workers start on a resumed epoch before Lightning has restored its own count.
         sampler.set_epoch(self._first_epoch)
-        return self._loader(
-            Samples(rows, self.images, self.coder, self._augmentation, self._cache_bytes), sampler
-        )
+        patches = None
+        if self._loading.patches:
+            patches = Patches(self._loading.patches, min(self._loading.patch_size, self.coder.input_size))
+        samples = Samples(rows, self.images, self.coder, self._augmentation, self._cache_bytes, patches)
+        return self._loader(samples, sampler)
 
     def val_dataloader(self) -> DataLoader[Any]:
         rows = self.splits.val

@@ -12,6 +12,7 @@ from lightning import Callback
 from dartlit.atomic import write_atomically
 from dartlit.backends.torch_model import TorchBackend
 from dartlit.domain.framing import Box, ring_box
+from dartlit.domain.landmarks import roll_of
 from dartlit.evaluation.results import Figures, evaluate, figures_of
 from dartlit.labels.rows import Row
 from dartlit.manifest import Manifest
@@ -57,8 +58,16 @@ def run(plan: Plan, callbacks: Sequence[Callback] = ()) -> dict[str, Figures]:
 
 
 def _with_framing(manifest: Manifest, rows: Sequence[Row]) -> Manifest:
+    """How the board lies in the training images."""
     sample = (row.calibration_xy for row in rows[:: 1 + len(rows) // 1000])
-    rings = [ring_box(points) for points in sample if points is not None]
-    if not rings:
+    boards = [points for points in sample if points is not None]
+    if not boards:
         return manifest
-    return manifest.model_copy(update={"framing": Box(*np.median(rings, axis=0).round(4).tolist())})
+    architecture = manifest.architecture
+    if architecture.name == "point" and architecture.roll_degrees is None:
+        mean = np.exp(1j * np.radians([roll_of(points) for points in boards])).mean()
+        architecture = architecture.model_copy(
+            update={"roll_degrees": round(float(np.angle(mean, deg=True)), 1)}
+        )
+    framing = Box(*np.median([ring_box(points) for points in boards], axis=0).round(4).tolist())
+    return manifest.model_copy(update={"framing": framing, "architecture": architecture})

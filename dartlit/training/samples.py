@@ -15,10 +15,11 @@ from dartlit.errors import DartlitError
 from dartlit.images.resize import stretch
 from dartlit.labels.rows import Row
 from dartlit.training.augmentation import Augmentation
+from dartlit.training.patches import Patches
 
 
 class Batch(NamedTuple):
-    images: Tensor  # uint8 [B, S, S, 3]: a quarter of the bytes to move
+    images: Tensor  # uint8 [B, S, S, 3]: a quarter of the bytes to move. With patches, several for each index
     targets: list[Tensor]  # what the coder encodes, such as one [B, 30, G, G] a head
     indices: Tensor  # [B], into the split's rows
 
@@ -60,7 +61,9 @@ class Samples(Dataset[Batch | DartlitError]):
         coder: Coder,
         augmentation: Augmentation | None = None,
         cache_bytes: int = 0,
+        patches: Patches | None = None,
     ) -> None:
+        self._patches = patches
         self._rows, self._images, self._coder, self._augmentation = rows, images, coder, augmentation
         # All or nothing: a cache of part of a large set costs memory and saves little.
         self._caches = len(rows) * 3 * coder.input_size**2 <= cache_bytes
@@ -76,11 +79,16 @@ class Samples(Dataset[Batch | DartlitError]):
             # Returned, because raising it in a worker would bury its message in a traceback.
             return error
         keypoints = self._rows[draw.row_index].keypoints
+        rng = np.random.default_rng([*draw.augmentation_seed, 1])
         if self._augmentation:
             image, keypoints = self._augmentation(image, keypoints, draw.augmentation_seed)
         pixels = np.require(stretch(image, self._coder.input_size), requirements=["C", "W"])
-        targets = [torch.from_numpy(target) for target in self._coder.encode(keypoints)]
-        return Batch(torch.from_numpy(pixels), targets, torch.tensor(draw.row_index))
+        targets = self._coder.encode(keypoints)
+        if self._patches:
+            pixels, targets[0] = self._patches.cut(pixels, targets[0], keypoints, rng)
+        return Batch(
+            torch.from_numpy(pixels), list(map(torch.from_numpy, targets)), torch.tensor(draw.row_index)
+        )
 
     def _read(self, index: int) -> Pixels:
         if index in self._cache:
@@ -93,4 +101,12 @@ class Samples(Dataset[Batch | DartlitError]):
 
 def collate(samples: list[Batch | DartlitError]) -> Batch | DartlitError:
     errors = [sample for sample in samples if isinstance(sample, DartlitError)]
-    return errors[0] if errors else default_collate(samples)
+    if errors:
+        return errors[0]
+    batch: Batch = default_collate(samples)
+    if batch.images.ndim == 4:
+        return batch
+    # Each sample was a stack of patches.
+    return Batch(
+        batch.images.flatten(0, 1), [target.flatten(0, 1) for target in batch.targets], batch.indices
+    )

@@ -1,0 +1,12 @@
+# @package _global_
+data:
+  _target_: dartlit.datasets.rendered.LifelikeSet
+  train_images: 20000
+  val_images: 200
+  test_images: 0
+  render_seed: 0
+  train_darts: 10
+  epoch_images: 2000
+
+trainer:
+  max_epochs: 10

@@ -1,0 +1,16 @@
+# @package _global_
+model:
+  _target_: dartlit.architectures.PointArchitecture
+  width: 1.0
+  box_size: 0.02
+
+loss:
+  _target_: dartlit.training.vote_loss.VoteLoss
+  nearness: 1.0
+  offset: 1.5
+  calibration: 0.25
+
+data:
+  input_size: 640
+  patches: 10
+  patch_size: 128

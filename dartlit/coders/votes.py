@@ -1,0 +1,110 @@
+"""`model=point`: every cell near a point says that it is near, and votes for where the point is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dartlit.coders.coder import frame_keypoints, logit_below, to_corners
+from dartlit.domain.arrays import Floats, Ints
+from dartlit.domain.detections import CALIBRATION_CLASSES, DART, Detections, Keypoints
+from dartlit.domain.landmarks import CORNER_KINDS, BoardFit, Corners, fit_board, landmarks_of
+
+STRIDE = 8
+# The map's channels. Nearness is to a tip, to a corner of either kind, and to the bull. Offsets are in cells.
+NEARNESS, TIP_OFFSET, LANDMARK_OFFSET = slice(0, 4), slice(4, 6), slice(6, 8)
+TIP, CORNER, BULL = 0, 1, 3
+CHANNELS = LANDMARK_OFFSET.stop
+
+# Nearness falls from 1 to 0 between these distances, in cells.
+_NEAR, _FAR = 0.8, 1.6
+_LEAST_NEARNESS = 0.15
+# Votes this many cells apart are for the same point, in full and not at all.
+_AGREE, _DISAGREE = 0.45, 0.9
+# The summed votes at which a point's confidence is one half. A perfect map gives it about 4.
+_EVEN_ODDS = 1.0
+_MOST_VOTES, _MOST_BULLS = 256, 2
+
+
+@dataclass(frozen=True)
+class VoteCoder:
+    input_size: int
+    box_size: float = 0.025
+    roll_degrees: float = 0.0
+
+    def encode(self, keypoints: Keypoints) -> list[Floats]:
+        """One target `[8, G, G]`. The landmarks follow from the four calibration points."""
+        grid = self.input_size // STRIDE
+        target = np.zeros((CHANNELS, grid, grid), dtype=np.float32)
+        framed = frame_keypoints(keypoints)
+        tips = framed.xy[framed.classes == DART]
+        _mark(target, tips * grid, np.full(len(tips), TIP), TIP_OFFSET)
+        points = dict(zip(keypoints.classes.tolist(), keypoints.xy, strict=True))
+        if set(CALIBRATION_CLASSES) <= set(points):
+            landmarks = np.vstack(landmarks_of(np.array([points[kind] for kind in CALIBRATION_CLASSES])))
+            _mark(target, landmarks * grid, np.append(CORNER + CORNER_KINDS, BULL), LANDMARK_OFFSET)
+        return [target]
+
+    def read_targets(self, targets: Sequence[Floats]) -> Detections:
+        logits = targets[0].copy()
+        nearness = logits[NEARNESS].clip(1e-4, 1 - 1e-4)
+        logits[NEARNESS] = np.log(nearness / (1 - nearness))
+        return self.decode([logits], 0.5)
+
+    def decode(self, maps: Sequence[Floats], least_confidence: float) -> Detections:
+        """The tips, and the four calibration points of the board that fits the landmarks."""
+        (head,) = maps
+        xy, confidences = _count_votes(head, TIP, TIP_OFFSET)
+        classes = np.full(len(xy), DART)
+        if board := self._fit_board(head):
+            xy = np.vstack([xy, board.calibration])
+            confidences = np.append(confidences, [board.confidence] * len(CALIBRATION_CLASSES))
+            classes = np.append(classes, CALIBRATION_CLASSES)
+        return Detections(to_corners(xy, self.box_size), confidences, classes)[
+            confidences >= least_confidence
+        ]
+
+    def _fit_board(self, head: Floats) -> BoardFit | None:
+        xy, confidences = zip(
+            *(_count_votes(head, CORNER + kind, LANDMARK_OFFSET) for kind in (0, 1)), strict=True
+        )
+        kinds = np.repeat([0, 1], [len(part) for part in xy])
+        ranked = np.argsort(-np.concatenate(confidences), kind="stable")
+        corners = Corners(np.vstack(xy)[ranked], kinds[ranked], np.concatenate(confidences)[ranked])
+        bulls = _count_votes(head, BULL, LANDMARK_OFFSET)[0][:_MOST_BULLS]
+        return next(filter(None, (fit_board(bull, corners, self.roll_degrees) for bull in bulls)), None)
+
+
+def _mark(target: Floats, points: Floats, channels: Ints, offset: slice) -> None:
+    """`points` are in cells. A cell near two of them takes the nearer."""
+    steps = np.arange(-2, 3)
+    cells = np.floor(points).astype(int)[:, None] + np.stack(np.meshgrid(steps, steps), axis=2).reshape(-1, 2)
+    offsets = points[:, None] - (cells + 0.5)
+    distances = np.linalg.norm(offsets, axis=2)
+    point, cell = np.nonzero((distances < _FAR) & ((cells >= 0) & (cells < target.shape[-1])).all(axis=2))
+    nearest_last = np.argsort(-distances[point, cell], kind="stable")
+    point, cell = point[nearest_last], cell[nearest_last]
+    column, row = cells[point, cell].T
+    target[channels[point], row, column] = np.minimum((_FAR - distances[point, cell]) / (_FAR - _NEAR), 1)
+    target[offset, row, column] = offsets[point, cell].T
+
+
+def _count_votes(head: Floats, channel: int, offset: slice) -> tuple[Floats, Floats]:
+    """The points of one channel as fractions of the image, and their confidences, the best first."""
+    logits = head[channel].ravel()
+    voters = np.flatnonzero(logits > logit_below(_LEAST_NEARNESS))
+    voters = voters[np.argsort(-logits[voters], kind="stable")[:_MOST_VOTES]]
+    # From 0 at the threshold, so that a vote on it cannot jolt a point.
+    weights = (1 / (1 + np.exp(-logits[voters].astype(float))) - _LEAST_NEARNESS).clip(1e-9) / (
+        1 - _LEAST_NEARNESS
+    )
+    row, column = np.divmod(voters, head.shape[-1])
+    across, down = head[offset, row, column]
+    votes = column + across + 0.5 + 1j * (row + down + 0.5)
+    apart = np.abs(votes[:, None] - votes)
+    support = ((_DISAGREE - apart) / (_DISAGREE - _AGREE)).clip(0, 1) * weights
+    totals = support.sum(axis=1)
+    ranked = np.argsort(-totals, kind="stable")
+    peaks = ranked[~np.tril(apart[ranked][:, ranked] < _DISAGREE, k=-1).any(axis=1)]
+    points = support[peaks] @ votes / totals[peaks] / head.shape[-1]
+    return np.column_stack([points.real, points.imag]), totals[peaks] / (totals[peaks] + _EVEN_ODDS)

@@ -1,0 +1,48 @@
+"""A small net for points. It sees about 170 px around a cell, so it can train on patches and run on a photo."""
+
+import torch
+from torch import Tensor, nn
+
+from dartlit.coders.votes import CHANNELS, NEARNESS
+from dartlit.nets.backbone import conv_block, upsample_block
+
+# Nearly every cell is near nothing.
+_EMPTY_CELL_LOGIT = -4.5
+
+
+class _Residual(nn.Sequential):
+    def forward(self, features: Tensor) -> Tensor:
+        refined: Tensor = super().forward(features)
+        return features + refined
+
+
+class PointNet(nn.Module):
+    """RGB in 0..1, `[B, 3, S, S]`, to one raw map `[B, 8, S / 8, S / 8]`."""
+
+    def __init__(self, width: float) -> None:
+        super().__init__()
+        # Multiples of 8 fill a CPU's vectors.
+        at_2, at_4, at_8, at_16 = (8 * max(1, round(width * channels / 8)) for channels in (16, 32, 48, 96))
+        self.fine = nn.Sequential(
+            conv_block(3, at_2, stride=2),
+            conv_block(at_2, at_4, stride=2),
+            conv_block(at_4, at_4),
+            conv_block(at_4, at_8, stride=2),
+            _Residual(conv_block(at_8, at_8)),
+        )
+        self.context = nn.Sequential(
+            conv_block(at_8, at_16, stride=2),
+            _Residual(conv_block(at_16, at_16)),
+            _Residual(conv_block(at_16, at_16)),
+            upsample_block(at_16, at_8),
+        )
+        output = nn.Conv2d(2 * at_8, CHANNELS, 1)
+        bias = torch.zeros(CHANNELS)
+        bias[NEARNESS] = _EMPTY_CELL_LOGIT
+        output.bias = nn.Parameter(bias)
+        nn.init.normal_(output.weight, std=0.01)
+        self.head = nn.Sequential(conv_block(at_8, at_8), conv_block(at_8, 2 * at_8, kernel=1), output)
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        fine = self.fine(images)
+        return [self.head(fine + self.context(fine))]

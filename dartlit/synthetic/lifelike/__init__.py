@@ -1,0 +1,1 @@
+"""Scenes varied enough that a net trained on them finds real darts."""

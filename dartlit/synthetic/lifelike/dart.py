@@ -1,0 +1,116 @@
+"""A dart in three dimensions: a turned body and four vanes."""
+
+import cv2
+import numpy as np
+
+from dartlit.domain.arrays import Floats, Pixels
+from dartlit.synthetic.lifelike.dart_style import PRINT_SIDE, DartStyle
+from dartlit.synthetic.lifelike.paint import SUBPIXEL_BITS, fixed_point
+from dartlit.synthetic.lifelike.sprite import Sprite
+from dartlit.synthetic.lifelike.view import View
+
+_SUPERSAMPLING = 2
+_FACETS = 10
+_MARGIN_PX = 4
+
+
+def _unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.sqrt((vectors**2).sum(axis=-1, keepdims=True)))
+
+
+class Dart:
+    def __init__(self, style: DartStyle, tip_mm: Floats, rng: np.random.Generator) -> None:
+        self._style = style
+        # Thrown darts come down into the board, so most tails point up.
+        spread = rng.choice([0.55, 1.0, 2.0], p=(0.4, 0.48, 0.12))
+        across, up = np.clip(rng.normal((0, 0.13), (0.1 * spread, 0.16 * spread)), -0.8, 0.9)
+        self._axis = _unit(np.array([across, -up, -1]))
+        first = _unit(np.array([1, 0, across]))
+        sides = np.array([first, np.cross(self._axis, first)])
+        spin = rng.uniform(0, 2 * np.pi)
+
+        # The point sinks to any depth.
+        showing = rng.uniform(4, 26)
+        self.tip = np.append(tip_mm, 0)
+        along = np.append(0, style.profile[1:, 0] + showing)
+        turns = spin + np.arange(_FACETS + 1) * 2 * np.pi / _FACETS
+        self._outward = np.column_stack([np.cos(turns), np.sin(turns)]) @ sides
+        centres = self.tip + along[:, None] * self._axis
+        self._rings = centres[:, None] + style.profile[:, 1, None, None] * self._outward
+        self._tapers = np.diff(style.profile[:, 1]) / np.diff(along)
+
+        # Used flights are bent out of square.
+        turns = spin + np.arange(4) * np.pi / 2 + rng.normal(0, rng.uniform(0, 0.25), 4)
+        self._spans = np.column_stack([np.cos(turns), np.sin(turns)]) @ sides
+        spine = self.tip + (style.vane[:, :1] + showing) * self._axis
+        self._vanes = spine + style.vane[:, 1:] * self._spans[:, None]
+        self._edge_px = 1 + int(rng.random() < 0.45)
+        self._sheen = rng.uniform(0.75, 1.2, 4)
+
+    def cast_shadow(self, shadows: Pixels, lamp: View, depth: int) -> None:
+        rings = fixed_point(lamp.project(self._rings[[0, 1, 4, -5, -2]]))
+        hulls = [cv2.convexHull(rings[start : start + 2].reshape(-1, 2)) for start in range(4)]
+        for outline in (*hulls, *fixed_point(lamp.project(self._vanes))):
+            cv2.fillConvexPoly(shadows, outline, (255 - depth,), cv2.LINE_8, SUBPIXEL_BITS)
+
+    def sprite(self, view: View, lamp_mm: Floats, size: int) -> Sprite:
+        rings, vanes = view.project(self._rings), view.project(self._vanes)
+        points = np.vstack([rings.reshape(-1, 2), vanes.reshape(-1, 2)])
+        low = np.clip(points.min(axis=0) - _MARGIN_PX, 0, size - 1).astype(int)
+        width, height = (
+            np.clip(points.max(axis=0) + _MARGIN_PX + 1, low + 1, size).astype(int) - low
+        ).tolist()
+        canvas = np.zeros((height * _SUPERSAMPLING, width * _SUPERSAMPLING, 4), np.uint8)
+        rings, vanes = ((part - low + 0.5) * _SUPERSAMPLING - 0.5 for part in (rings, vanes))
+        to_eye, to_lamp = _unit(view.eye_mm - self.tip), _unit(lamp_mm - self.tip)
+        self._draw_body(canvas, rings, to_eye, to_lamp)
+        for index in np.argsort(self._spans @ to_eye):
+            self._draw_vane(canvas, vanes[index], int(index), to_eye, to_lamp)
+        return Sprite(cv2.resize(canvas, (width, height), interpolation=cv2.INTER_AREA), *low.tolist())
+
+    def _draw_body(self, canvas: Pixels, rings: Floats, to_eye: Floats, to_lamp: Floats) -> None:
+        normals = _unit(
+            (self._outward[1:] + self._outward[:-1]) / 2 - self._tapers[:, None, None] * self._axis
+        )
+        facing, gloss = normals @ to_eye, self._style.gloss[:, None]
+        light = 0.6 + 0.45 * (normals @ to_lamp) + 0.15 * facing
+        # Polished metal also mirrors the room, in bands.
+        light *= 1 + 0.35 * gloss * np.cos(5 * normals[..., 1] + 3 * normals[..., 0] + 20 * self._sheen[0])
+        glint = 130 * gloss * np.maximum(normals @ _unit(to_eye + to_lamp), 0) ** 10
+        colours = np.full((*light.shape, 4), 255.0)
+        colours[..., :3] = self._style.colours[:, None] * light[..., None] + glint[..., None]
+        corners = fixed_point(rings)
+        quads = np.stack([corners[:-1, :-1], corners[:-1, 1:], corners[1:, 1:], corners[1:, :-1]], axis=2)
+        # From the tip to the tail is from far to near.
+        seen = facing > -0.2
+        for quad, colour in zip(quads[seen], colours[seen].tolist(), strict=True):
+            cv2.fillConvexPoly(canvas, quad, colour, cv2.LINE_8, SUBPIXEL_BITS)
+
+    def _draw_vane(
+        self, canvas: Pixels, outline: Floats, index: int, to_eye: Floats, to_lamp: Floats
+    ) -> None:
+        style = self._style
+        left, top = np.maximum(outline.min(axis=0) - 2, 0).astype(int)
+        right, bottom = np.maximum(outline.max(axis=0) + 3, 0).astype(int)
+        part = canvas[top:bottom, left:right]
+        if not part.size:
+            return
+        outline = outline - (left, top)
+        (ax, ay, az), (sx, sy, sz) = self._axis, self._spans[index]
+        normal = np.array([ay * sz - az * sy, az * sx - ax * sz, ax * sy - ay * sx])
+        light = self._sheen[index] * (0.72 + 0.35 * (normal @ to_lamp) * np.sign(normal @ to_eye))
+        ink = cv2.cvtColor(cv2.convertScaleAbs(style.vane_print, alpha=light), cv2.COLOR_RGB2RGBA)
+        ink = cv2.convertScaleAbs(ink, alpha=style.vane_opacity)
+        texels = (style.vane - style.vane[0]) * PRINT_SIDE / np.ptp(style.vane[:, 0])
+        to_part = cv2.getAffineTransform(
+            *(points[[0, 3, -1]].astype(np.float32) for points in (texels, outline))
+        )
+        printed = cv2.warpAffine(
+            ink, to_part, part.shape[1::-1], flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE
+        )
+        mask, corners = np.zeros(part.shape[:2], np.uint8), fixed_point(outline)
+        cv2.fillConvexPoly(mask, corners, (1,), cv2.LINE_8, SUBPIXEL_BITS)
+        cv2.copyTo(printed, mask, part)
+        # Seen from behind, the edges are all that there is of a flight.
+        edge = [*(self._sheen[index] * 0.9 * np.array(style.vane_edge)), 255]
+        cv2.polylines(part, [corners], False, edge, self._edge_px, cv2.LINE_8, SUBPIXEL_BITS)

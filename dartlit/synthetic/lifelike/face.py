@@ -1,0 +1,117 @@
+"""A board seen head on: its colours, wear and wires."""
+
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.board import SECTOR_DEGREES, WIRE_DEGREES, Board, polar_to_board
+from dartlit.synthetic.face import face_to_board
+from dartlit.synthetic.lifelike.number_ring import draw_number_ring
+from dartlit.synthetic.lifelike.paint import any_colour, fill, stroke
+
+# A pixel's colour is looked up by its field and its level of wear, which share one byte.
+_LEVELS = 16
+_WEAR_MAPS = 12
+_SISAL = np.array([(238, 232, 215), (222, 205, 165), (205, 178, 135), (200, 150, 85)])
+
+
+@lru_cache(maxsize=8)
+def _fields(board: Board, side: int) -> Pixels:
+    axis = face_to_board(side)[0] @ [np.arange(side), np.zeros(side), np.ones(side)]
+    x, y = np.meshgrid(axis, axis)
+    sector = (np.degrees(np.arctan2(x, -y)) - WIRE_DEGREES[0]) // SECTOR_DEGREES
+    field = 2 * np.searchsorted(board.radii_mm, np.hypot(x, y)) + sector % 2
+    return np.asarray(_LEVELS * field, dtype=np.uint8)
+
+
+@lru_cache(maxsize=_WEAR_MAPS)
+def _wear(side: int, index: int) -> Pixels:
+    """Levels up to 10 are the grain of the sisal, and those above are holes. Twice the face, to cut from."""
+    rng = np.random.default_rng(index)
+    shape = (2 * side, 2 * side)
+
+    def noise(across_px: float, down_px: float) -> Pixels:
+        coarse = rng.standard_normal((int(shape[0] / down_px) + 2, int(shape[1] / across_px) + 2), np.float32)
+        return cv2.resize(coarse, shape, interpolation=cv2.INTER_CUBIC)
+
+    grain = 5 + 1.5 * noise(1.5, rng.uniform(1.5, 4)) + rng.uniform(0.3, 1.3) * (noise(9, 9) + noise(60, 60))
+    holes = noise(*rng.uniform(1.8, 4.5, 2)) + 0.4 * noise(70, 70) - rng.uniform(1.6, 3.2)
+    return np.asarray(np.where(holes > 0, np.minimum(11 + 9 * holes, 15), grain.clip(0, 10)), dtype=np.uint8)
+
+
+def _colours(rng: np.random.Generator) -> Floats:
+    """`[7, 2, 3]`: for each ring from the bull outwards, the 20's colour and its neighbour's."""
+    dark = rng.uniform(8, 55) * rng.uniform(0.88, 1.12, 3)
+    light = rng.dirichlet([0.5] * len(_SISAL)) @ _SISAL * rng.uniform(0.8, 1.05)
+    red = np.array([rng.uniform(160, 235), *(rng.uniform(20, 75) * rng.uniform(0.75, 1.25, 2))])
+    green = np.array([rng.uniform(10, 70), rng.uniform(90, 175), rng.uniform(45, 115)])
+    kind, bull = rng.random(), green
+    if kind < 0.16:
+        # A toy board has two colours, which swap at every ring.
+        light = np.array([rng.uniform(200, 250), rng.uniform(190, 240), rng.uniform(10, 220)])
+        rings, bull = (light, dark), dark if rng.random() < 0.6 else green
+    elif kind < 0.24:
+        rings = (np.array(any_colour(rng)), np.array(any_colour(rng)))
+    else:
+        rings = (red, green)
+    singles = (dark, light)
+    return np.array([(red, red), (bull, bull), singles, rings, singles, rings, (dark, dark)])
+
+
+def _palette(colours: Floats, rng: np.random.Generator) -> Pixels:
+    level = np.arange(_LEVELS)[:, None]
+    fresh = colours.reshape(-1, 1, 3)
+    grain = (np.minimum(level, 10) - 5) * rng.uniform(0, 0.035) * (fresh + 25)
+    # Holes are dark on light sisal, and bare fibre on dark.
+    hole = np.where(
+        fresh.mean(axis=2, keepdims=True) > 70, rng.uniform(0.1, 0.6) * fresh, rng.uniform(10, 120)
+    )
+    palette = np.zeros((256, 1, 3), np.uint8)
+    worn = fresh - grain + np.maximum(level - 10, 0) / 5 * rng.uniform(0.1, 1) * (hole - fresh)
+    palette[: worn.size // 3, 0] = worn.clip(0, 255).reshape(-1, 3)
+    return palette
+
+
+def draw_face(board: Board, side: int, rng: np.random.Generator) -> Pixels:
+    """Laid out as `face_to_board` says."""
+    px_per_mm, centre = 1 / face_to_board(side)[0, 0], (side - 1) / 2
+    colours = _colours(rng)
+    top, left = rng.integers(side, size=2)
+    wear = _wear(side, int(rng.integers(_WEAR_MAPS)))[top : top + side, left : left + side]
+    face = cv2.applyColorMap(_fields(board, side) + wear, _palette(colours, rng))
+    metal = list(rng.uniform(60, 240) * rng.uniform(0.95, 1.05, 3))
+    ground = list(colours[-1, 0] * rng.uniform(0.8, 1.1))
+    draw_number_ring(face, px_per_mm, board.double_outer_mm + 1, ground, metal, rng)
+    _scar(face, px_per_mm, colours[2], rng)
+
+    rings = polar_to_board(np.array(board.radii_mm)[:, None], np.linspace(0, 360, 81))
+    overhang = rng.uniform(0, 13) * (rng.random() < 0.8)
+    spokes = polar_to_board([board.bull_mm, board.double_outer_mm + overhang], WIRE_DEGREES[:, None])
+    thickness = px_per_mm * (0.6 if rng.random() < 0.6 else rng.uniform(0.9, 1.5))
+    # Round wire stands above the face, and has a dark side.
+    shade = [(rng.normal(0, 0.5 * px_per_mm, 2), list(colours[2, 0]))] * (rng.random() < 0.45)
+    for offset, colour in (*shade, (0, metal)):
+        for wires in (rings, spokes):
+            stroke(face, centre + px_per_mm * wires + offset, colour, thickness)
+    if rng.random() < 0.3:
+        radii = rng.choice([*board.radii_mm[1:], 60, 135], (40, 1)) + rng.normal(0, 2, (40, 2))
+        staples = polar_to_board(radii, rng.choice(WIRE_DEGREES, (40, 1)) + rng.normal(0, 1, (40, 2)))
+        stroke(face, centre + px_per_mm * staples, metal, thickness)
+    return face
+
+
+def _scar(face: Pixels, px_per_mm: float, singles: Floats, rng: np.random.Generator) -> None:
+    """Cracks, scratches and torn patches, none of which is a dart."""
+    for _ in range(int(40 * rng.random() ** 2)):
+        colour = list(rng.dirichlet([1, 1]) @ singles)
+        start = rng.uniform(0.1, 0.9, 2) * len(face)
+        if rng.random() < 0.7:
+            steps = rng.normal(rng.normal(0, 2, 2), 1.2, (rng.integers(2, 7), 2))
+            stroke(face, (start + px_per_mm * steps.cumsum(axis=0))[None], colour)
+        else:
+            blot = polar_to_board(
+                rng.uniform(0.5, 1.2, 8) * (0.8 + rng.exponential(1.5)), np.arange(0, 360, 45)
+            )
+            fill(face, start + px_per_mm * blot, colour)

@@ -1,0 +1,55 @@
+"""From a scene to what a camera makes of it: uneven light, exposure, blur, noise, sharpening and JPEG."""
+
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from dartlit.domain.arrays import Pixels
+
+_NOISE_LEVELS = 16
+
+
+def photograph(scene: Pixels, rng: np.random.Generator) -> Pixels:
+    image = _expose(scene, rng)
+    sigma = len(image) / 640 * (0.3 + 1.1 * rng.random() ** 1.5)
+    image = cv2.GaussianBlur(image, (5, 5), sigma)
+    image = add_noise(image, 0.5 + 8 * rng.random() ** 2.5, rng)
+    if rng.random() < 0.4:
+        amount = rng.uniform(0.3, 1.5)
+        image = cv2.addWeighted(image, 1 + amount, cv2.GaussianBlur(image, (5, 5), 1.3), -amount, 0)
+    if rng.random() < 0.5:
+        bgr = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
+        _, encoded = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 96))])
+        image = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB))
+    return image
+
+
+def _expose(scene: Pixels, rng: np.random.Generator) -> Pixels:
+    exposure = np.exp(rng.triangular(np.log(0.35), 0, np.log(1.7))) * rng.uniform(0.88, 1.12, 3)
+    cells = int(rng.integers(2, 6))
+    gain = exposure * rng.normal(1, rng.uniform(0, 0.18), (cells, cells, 1))
+    field = cv2.resize((100 * gain).clip(15, 255).astype(np.uint8), scene.shape[:2])
+    # Glare lifts the blacks.
+    veil = 30 * rng.random() ** 3 * rng.uniform(0.7, 1.3, 3)
+    curve = veil + (255 - veil) * np.linspace(0, 1, 256)[:, None] ** np.exp(rng.normal(0, 0.15))
+    return cv2.LUT(cv2.multiply(scene, field, scale=1 / 100), curve.astype(np.uint8)[None])
+
+
+@lru_cache(maxsize=4)
+def _noise(side: int, coarse: bool) -> Pixels:
+    """Around 128, with a deviation of `_NOISE_LEVELS`."""
+    rng = np.random.default_rng(0)
+    noise = rng.standard_normal((side, side, 1), np.float32) + 0.5 * rng.standard_normal(
+        (side, side, 3), np.float32
+    )
+    noise = cv2.GaussianBlur(noise, (0, 0), 0.9 if coarse else 0.4)
+    return np.asarray((128.5 + _NOISE_LEVELS * noise / noise.std()).clip(0, 255), dtype=np.uint8)
+
+
+def add_noise(image: Pixels, deviation: float, rng: np.random.Generator) -> Pixels:
+    height, width = image.shape[:2]
+    noise = _noise(1024 * (1 + max(height, width) // 1024), bool(rng.integers(2)))
+    top, left = rng.integers(len(noise) - height + 1), rng.integers(len(noise) - width + 1)
+    share = deviation / _NOISE_LEVELS
+    return cv2.addWeighted(image, 1, noise[top : top + height, left : left + width], share, -128 * share)

@@ -1,0 +1,99 @@
+"""More darts on the user's board, so that a dozen photos become thousands."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from pydantic import NonNegativeInt
+
+from dartlit.datasets.source import Images
+from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.board import Board
+from dartlit.domain.detections import DART, Keypoints
+from dartlit.domain.homography import project
+from dartlit.labels.rows import Row
+from dartlit.ranges import Chance
+from dartlit.synthetic.cutouts import Cutout, LabelledPhoto, cut_out_darts, white_of
+from dartlit.synthetic.lifelike import scene
+from dartlit.synthetic.lifelike.sensor import add_noise
+from dartlit.synthetic.lifelike.sprite import Sprite, lay_over
+from dartlit.synthetic.lifelike.throws import random_tips, throw_darts
+from dartlit.synthetic.lifelike.view import View, random_distance
+
+_PHOTOS_A_FOLDER, _MOST_FOLDERS = 30, 6
+_DARTS_A_SCENE = 10
+# Of a board's light sectors, in the renderer's own light.
+_RENDERED_WHITE = 200
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Pasting:
+    """The most darts of each kind to add to a photo, and the chance that a rendered scene takes its place."""
+
+    rendered_darts: NonNegativeInt = 0
+    own_darts: NonNegativeInt = 0
+    scene_p: Chance = 0.0
+
+
+class Paster:
+    def __init__(
+        self, pasting: Pasting, rows: Sequence[Row], images: Images, size: int, board: Board
+    ) -> None:
+        self._pasting, self._board = pasting, board
+        self._cutouts = _own_darts(rows, images, size) if pasting.own_darts else []
+        if pasting.own_darts:
+            logger.info("%d darts were cut out of the training photos, to be pasted", len(self._cutouts))
+
+    def __call__(self, image: Pixels, row: Row, rng: np.random.Generator) -> tuple[Pixels, Keypoints]:
+        size, board = len(image), self._board
+        if rng.random() < self._pasting.scene_p:
+            seed = int(rng.integers(2**62))
+            (row,) = scene.invent_rows("train", 1, seed, board, _DARTS_A_SCENE)
+            return scene.draw_row(row, size, seed, board), row.keypoints
+        rendered = int(rng.integers(self._pasting.rendered_darts + 1))
+        own = int(rng.integers(self._pasting.own_darts + 1)) if self._cutouts else 0
+        if row.calibration_xy is None or not rendered + own:
+            return image, row.keypoints
+
+        image, white = image.copy(), white_of(image)
+        view = View.of(row.calibration_xy, size, random_distance(rng), board)
+        tips_mm = random_tips(rng, rendered + own, board)
+        tips_px = project(view.board_to_px, tips_mm)
+        for sprite in throw_darts(image, view, tips_mm[:rendered], rng):
+            lay_over(image, _as_photographed(sprite, white, rng))
+        for tip_px in tips_px[rendered:]:
+            lay_over(image, self._cutouts[rng.integers(len(self._cutouts))].at(tip_px, white, rng))
+        xy, classes = row.keypoints
+        return image, Keypoints(
+            np.vstack([xy, (tips_px + 0.5) / size]), np.append(classes, [DART] * len(tips_px))
+        )
+
+
+def _as_photographed(sprite: Sprite, white: Floats, rng: np.random.Generator) -> Sprite:
+    rgba = cv2.transform(sprite.rgba, np.diag([*(white / _RENDERED_WHITE), 1]))
+    rgba = cv2.GaussianBlur(rgba, (5, 5), rng.uniform(0.4, 1.1))
+    noisy = add_noise(np.ascontiguousarray(rgba[..., :3]), rng.uniform(0, 4), rng)
+    rgba[..., :3] = np.minimum(noisy, rgba[..., 3:])
+    return sprite._replace(rgba=rgba)
+
+
+def _own_darts(rows: Sequence[Row], images: Images, size: int) -> list[Cutout]:
+    folders = defaultdict(list)
+    for row in rows:
+        if row.calibration_xy is not None:
+            folders[row.folder].append(row)
+    cutouts = []
+    for members in sorted(folders.values(), key=len, reverse=True)[:_MOST_FOLDERS]:
+        photos = [
+            LabelledPhoto(
+                images.read(row, size), np.array(row.calibration) * size - 0.5, row.tips_xy * size - 0.5
+            )
+            for row in members[:: -(-len(members) // _PHOTOS_A_FOLDER)]
+        ]
+        cutouts += cut_out_darts(photos)
+    return cutouts
