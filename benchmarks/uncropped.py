@@ -1,4 +1,4 @@
-"""PCS of the scorer on labelled crops, and on the same crops pasted into a wide JPEG at a quarter of its width."""
+"""PCS of the scorer on labelled crops, and on each pasted into a wide JPEG at a quarter of its width."""
 
 import argparse
 from pathlib import Path

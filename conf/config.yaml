@@ -14,6 +14,7 @@ init: null
 init_required: false
 resume: null
 keep: best
+origin: ""
 
 data:
   input_size: 800
@@ -21,6 +22,11 @@ data:
   epoch_images: null
   workers: null
   cache_mb: 512
+
+paste:
+  rendered_darts: 0
+  own_darts: 0
+  scene_p: 0.0
 
 optimizer:
   name: muon

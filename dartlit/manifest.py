@@ -32,6 +32,8 @@ class Manifest(BaseModel):
     board: Board = STANDARD_BOARD
     # Where the double ring lay in the training images, so that a new photo can be cropped alike.
     framing: Box = Box(0.125, 0.125, 0.875, 0.875)
+    # How the model was made, in its maker's words.
+    origin: str = ""
 
     @classmethod
     def parse(cls, text: str | None, source: Path) -> Self:

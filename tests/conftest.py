@@ -3,9 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from dartlit.datasets.rendered import RenderedImages
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.labels.json_file import read_labels
-from dartlit.synthetic.scene import invent_rows
+from dartlit.synthetic.scene import draw_row, invent_rows
 from dartlit.synthetic.write import write_set
 from tests.running import SMALL_RUN, photos, run_module
 
@@ -29,7 +30,7 @@ def rendered(tmp_path_factory):
     """A set on disk: 16 training images and 7 validation images, which two ranks cannot share evenly."""
     folder = tmp_path_factory.mktemp("rendered")
     rows = invent_rows("train", 16, 5, STANDARD_BOARD) + invent_rows("val", 7, 5, STANDARD_BOARD)
-    write_set(folder, rows, 512, 5, STANDARD_BOARD)
+    write_set(folder, rows, 512, RenderedImages(draw_row, 5, STANDARD_BOARD).read)
     return folder
 
 

@@ -5,18 +5,23 @@ defaults:
   - override /data: lifelike
   - override /augment: none
 
+origin: >-
+  Trained on rendered images alone, by python -m dartlit.train experiment=starter.
+  Its model card, dartlit/starter/README.md, says where it fails.
 keep: last
 data:
-  train_images: 48000
-  train_darts: 12
-  patches: 13
-  epoch_images: 4000
-  batch_size: 3
+  train_images: 42000
+  train_darts: 24
+  patches: 20
+  epoch_images: 3000
+  batch_size: 2
   cache_mb: 0
 optimizer:
   lr: 0.006
   weight_decay: 0.03
   warmup: 0.01
 trainer:
-  max_epochs: 12
+  max_epochs: 14
+  # Rendering takes a third of the time, and two processes keep both cores busy through it.
+  accelerator: cpu
   devices: 2

@@ -8,7 +8,7 @@ loss:
   _target_: dartlit.training.vote_loss.VoteLoss
   nearness: 1.0
   offset: 1.5
-  calibration: 0.25
+  calibration: 0.15
 
 data:
   input_size: 640

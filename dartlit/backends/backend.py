@@ -6,6 +6,7 @@ from typing import Protocol
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.errors import DartlitError
 from dartlit.manifest import Manifest
+from dartlit.starter import find_model
 
 
 class Backend(Protocol):
@@ -16,6 +17,7 @@ class Backend(Protocol):
 
 
 def load_backend(path: Path, threads: int | None = None) -> Backend:
+    path = find_model(path)
     if not path.is_file():
         raise DartlitError(f"there is no model file at {path}")
     try:

@@ -23,8 +23,7 @@ _SIDE = 480
 
 def load_data(overrides: Sequence[str]) -> DartDataModule:
     plan = plan_run(resolve(compose_config(overrides)), Path())
-    splits, images = plan.source.load(plan.manifest.board)
-    return DartDataModule(splits, images, plan.manifest.coder, plan.augmentation, plan.loading, plan.seed)
+    return plan.data_module(*plan.source.load(plan.manifest.board))
 
 
 def show_rows(data: DartDataModule, count: int = 8) -> Image.Image:

@@ -18,9 +18,11 @@ from dartlit.errors import UsageError
 from dartlit.images.input_form import InputForm
 from dartlit.manifest import Manifest
 from dartlit.ranges import Chance
+from dartlit.starter import STARTER, find_model
 from dartlit.training.augmentation import Augmentation
 from dartlit.training.data_module import Loading
 from dartlit.training.optimisation import Optimisation
+from dartlit.training.pasting import Pasting
 from dartlit.training.plan import Plan
 from dartlit.training.run_folder import RUN_FORMAT_VERSION, RunFolder
 from dartlit.training.trainer_options import TrainerOptions
@@ -44,6 +46,8 @@ class _TopLevel:
     init_required: bool
     resume: None
     format_version: Annotated[int, Field(ge=1, le=RUN_FORMAT_VERSION)]
+    origin: str = ""
+    paste: Section = field(default_factory=dict)
     overrides: list[str] = field(default_factory=list)
 
 
@@ -65,7 +69,9 @@ def resolve(config: DictConfig) -> Section:
         raise UsageError(f"{error.full_key}: {str(error).splitlines()[0]}") from error
     for section, key in ((values, "init"), (values.get("data"), "root"), (values.get("data"), "images")):
         if isinstance(section, dict) and section.get(key) is not None:
-            section[key] = str(Path(str(section[key])).expanduser().absolute())
+            path = Path(str(section[key])).expanduser()
+            packaged = key == "init" and find_model(path) != path
+            section[key] = str(STARTER if packaged else path.absolute())
     return values
 
 
@@ -82,6 +88,7 @@ def plan_run(values: Section, folder: Path) -> Plan:
         input=InputForm(size=loading.input_size),
         selection=build(Selection, "selection", top.selection),
         board=build(Board, "board", top.board),
+        origin=top.origin,
     )
     if loading.patches and manifest.architecture.name != "point":
         raise UsageError("data.patches needs model=point: the other nets must see the whole board")
@@ -90,6 +97,7 @@ def plan_run(values: Section, folder: Path) -> Plan:
         source=validate(source_class, "data", data),
         loading=loading,
         augmentation=_build_augmentation(build(_Augment, "augment", top.augment)),
+        pasting=build(Pasting, "paste", top.paste),
         manifest=manifest,
         loss=build_target("loss", top.loss),
         optimisation=build(Optimisation, "optimizer", top.optimizer),

@@ -14,6 +14,7 @@ from dartlit.progress import with_progress
 from dartlit.scorer.overlays import Overlays
 from dartlit.scorer.pipeline import files_of, score_path
 from dartlit.scorer.record import Record
+from dartlit.starter import STARTER
 
 _FRAME_WIDTH = len(" #123456 (1234.56 s)")
 
@@ -22,7 +23,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser("dartlit predict", description="Scores photos and videos.")
     add = parser.add_argument
     add("paths", nargs="+", metavar="PATH", help="photos, videos, and folders of them")
-    add("--model", type=Path, required=True, help="a .safetensors, .onnx or .param file")
+    add("--model", type=Path, default=STARTER, help="a .safetensors, .onnx or .param file (default: starter)")
     add("--json", action="store_true", help="print one line of JSON an image or frame")
     add("--overlay", type=Path, metavar="DIR", help="write each image with its board and darts drawn")
     add("--every", type=whole_number(1), default=1, metavar="N", help="score every Nth frame of a video")

@@ -4,11 +4,13 @@ import argparse
 from pathlib import Path
 
 from dartlit.cli.flags import whole_number
+from dartlit.datasets.rendered import RenderedImages
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.labels.json_file import read_labels
 from dartlit.labels.rows import BadRow, Row, report_bad_rows
 from dartlit.labels.splits import VAL_FRACTION
-from dartlit.synthetic.scene import invent_rows
+from dartlit.synthetic import scene as plain
+from dartlit.synthetic.lifelike import scene as lifelike
 from dartlit.synthetic.write import write_set
 
 
@@ -25,11 +27,13 @@ def main(arguments: list[str]) -> int:
     parser.add_argument(
         "--size", type=whole_number(32, 4096), default=800, help="side in pixels (default: 800)"
     )
+    parser.add_argument("--lifelike", action="store_true", help="as the starter was trained on")
     parser.add_argument("--seed", type=whole_number(0), default=0)
     parser.add_argument(
         "--on-bad", choices=["error", "skip"], default="error", help="for rows that cannot be drawn"
     )
     options = parser.parse_args(arguments)
+    renderer = lifelike if options.lifelike else plain
 
     if options.labels:
         rows, bad = read_labels(options.labels)
@@ -38,9 +42,10 @@ def main(arguments: list[str]) -> int:
         rows = [row for row in rows if not _fault(row)]
     else:
         val = round(options.count * VAL_FRACTION)
-        rows = invent_rows("train", options.count - val, options.seed, STANDARD_BOARD)
-        rows += invent_rows("val", val, options.seed, STANDARD_BOARD)
-    labels = write_set(options.output, rows, options.size, options.seed, STANDARD_BOARD)
+        rows = renderer.invent_rows("train", options.count - val, options.seed, STANDARD_BOARD)
+        rows += renderer.invent_rows("val", val, options.seed, STANDARD_BOARD)
+    images = RenderedImages(renderer.draw_row, options.seed, STANDARD_BOARD)
+    labels = write_set(options.output, rows, options.size, images.read)
     print(f"{len(rows)} rendered images, labelled in {labels}")
     return 0
 

@@ -23,6 +23,8 @@ _LEAST_NEARNESS = 0.15
 _AGREE, _DISAGREE = 0.45, 0.9
 # The summed votes at which a point's confidence is one half. A perfect map gives it about 4.
 _EVEN_ODDS = 1.0
+# In radii of the double ring. What looks like a tip beyond it is furniture, and would take a dart's place.
+_RIM = 1.4
 _MOST_VOTES, _MOST_BULLS = 256, 2
 
 
@@ -57,6 +59,8 @@ class VoteCoder:
         xy, confidences = _count_votes(head, TIP, TIP_OFFSET)
         classes = np.full(len(xy), DART)
         if board := self._fit_board(head):
+            on_board = board.radii_of(xy) < _RIM
+            xy, confidences, classes = xy[on_board], confidences[on_board], classes[on_board]
             xy = np.vstack([xy, board.calibration])
             confidences = np.append(confidences, [board.confidence] * len(CALIBRATION_CLASSES))
             classes = np.append(classes, CALIBRATION_CLASSES)

@@ -1,7 +1,7 @@
 """Places the board from its bull and the twenty corners where a wire meets the outer edge of the double ring.
 
-A corner says only which way round its two colours are. That fixes the board to within 36°, and which way is up
-settles the rest.
+A corner says only which way round its two colours are. That fixes the board to within 36°, and which way
+is up settles the rest.
 """
 
 from typing import NamedTuple
@@ -34,6 +34,10 @@ class Corners(NamedTuple):
 class BoardFit(NamedTuple):
     calibration: Floats
     confidence: float  # the share of the twenty corners that were found in their places
+
+    def radii_of(self, points: Floats) -> Floats:
+        """How far from the bull they lie, where the double ring's outer edge is 1."""
+        return np.asarray(np.hypot(*project(fit_homography(self.calibration, _CALIBRATION), points).T))
 
 
 def landmarks_of(calibration: Floats) -> tuple[Floats, Floats]:

@@ -12,6 +12,7 @@ from dartlit.datasets.source import Images
 from dartlit.domain.arrays import Pixels
 from dartlit.domain.comparison import Comparison, compare
 from dartlit.domain.metrics import summarise
+from dartlit.errors import UsageError
 from dartlit.evaluation.results import evaluate
 from dartlit.export.check import Agreement, measure_agreement, milliseconds_a_pass, require_near, require_same
 from dartlit.images.input_form import InputForm
@@ -51,6 +52,8 @@ def export_model(
 ) -> Exported:
     net, manifest = load_model(model)
     manifest = manifest.model_copy(update={"input": form})
+    if detection_layer and manifest.architecture.name == "point":
+        raise UsageError("ncnn has no detection layer for model=point: leave out --detection-layer")
     source = load_backend(model)
     with TemporaryDirectory() as scratch:
         draft = Path(scratch, f"draft{output.suffix.lower()}")

@@ -48,6 +48,7 @@ def write_ncnn(net: nn.Module, manifest: Manifest, path: Path) -> None:
         if isinstance(coder, GridCoder):
             added = _yolo_layers(coder, manifest.selection)
         else:
+            assert isinstance(coder, PriorCoder)
             added = _ssd_layers(coder, manifest.selection)
             priors = [coder.prior_corners, np.tile(VARIANCES, (len(coder.priors), 1))]
             weights += np.array(priors, dtype="<f4").tobytes()

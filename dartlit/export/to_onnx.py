@@ -9,6 +9,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from dartlit.architectures import Architecture
 from dartlit.backends.onnx_model import INPUT_NAME
 from dartlit.images.input_form import InputForm
 from dartlit.manifest import METADATA_KEY, Manifest
@@ -48,15 +49,15 @@ class _FromInputForm(nn.Module):
         return maps
 
 
+def _output_names(architecture: Architecture) -> list[str]:
+    if architecture.name == "tiny":
+        return [f"stride_{stride}" for stride in architecture.strides]
+    return ["locations", "logits"] if architecture.name == "ssd" else ["votes"]
+
+
 def write_onnx(net: nn.Module, manifest: Manifest, path: Path) -> None:
     form = manifest.input
     example = torch.from_numpy(form.prepare(np.zeros((form.size, form.size, 3), np.uint8)))
-    architecture = manifest.architecture
-    names = (
-        ["locations", "logits"]
-        if architecture.name == "ssd"
-        else [f"stride_{n}" for n in architecture.strides]
-    )
     for name in ("torch.onnx", "onnxscript", "onnx_ir"):
         logging.getLogger(name).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
@@ -64,7 +65,7 @@ def write_onnx(net: nn.Module, manifest: Manifest, path: Path) -> None:
             _FromInputForm(net, form).eval(),
             (example,),
             input_names=[INPUT_NAME],
-            output_names=names,
+            output_names=_output_names(manifest.architecture),
             opset_version=_OPSET,
             verbose=False,
         )

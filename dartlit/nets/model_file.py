@@ -12,6 +12,7 @@ from dartlit.manifest import METADATA_KEY, Manifest
 from dartlit.nets.point import PointNet
 from dartlit.nets.ssd import Ssd
 from dartlit.nets.tiny import TinyYolo
+from dartlit.starter import find_model
 
 
 def build_net(manifest: Manifest) -> nn.Module:
@@ -29,6 +30,7 @@ def save_model(path: Path, net: nn.Module, manifest: Manifest) -> None:
 
 
 def load_model(path: Path) -> tuple[nn.Module, Manifest]:
+    path = find_model(path)
     if not path.is_file():
         raise DartlitError(f"there is no model file at {path}")
     try:

@@ -1,4 +1,4 @@
-"""A small net for points. It sees about 170 px around a cell, so it can train on patches and run on a photo."""
+"""A small net for points. It sees about 170 px around a cell, so it trains on patches and runs on a photo."""
 
 import torch
 from torch import Tensor, nn

@@ -12,6 +12,7 @@ from dartlit.domain.arrays import Floats
 from dartlit.images.photo import Photo
 from dartlit.scorer.pipeline import score_image, score_path
 from dartlit.scorer.record import Record
+from dartlit.starter import STARTER
 
 
 class Scorer:
@@ -21,8 +22,8 @@ class Scorer:
         self._model = model
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], threads: int | None = None) -> Self:
-        """Opens a `.safetensors`, `.onnx` or `.param` model."""
+    def load(cls, path: str | os.PathLike[str] = STARTER, threads: int | None = None) -> Self:
+        """Opens a `.safetensors`, `.onnx` or `.param` model, or the starter."""
         return cls(load_backend(Path(path), threads))
 
     def score(self, image: object) -> Record:

@@ -16,7 +16,9 @@ LEAST_PHOTOS = 5
 # These are in pixels of a 640 px photo.
 _SLACK, _GAP, _POINT_REACH, _LEAST_AREA, _MOST_AREA = 3, 9, 28, 200, 7000
 # Of the board's white.
-_LEAST_CONTRAST = 0.09
+_LEAST_CONTRAST = 0.08
+# The share of the light that a shadow leaves.
+_DEEPEST_SHADOW = 0.68
 
 
 class LabelledPhoto(NamedTuple):
@@ -76,7 +78,7 @@ def _relit(image: Pixels, like: Pixels) -> Pixels:
 
 
 def _align(first: LabelledPhoto, photo: LabelledPhoto) -> Floats:
-    """From the first photo's pixels to this one's. Clicked points are a pixel or two off, which would show."""
+    """From the first photo's pixels to this one's. Clicked points are a pixel or two off, which shows."""
     warp = fit_homography(first.calibration_px, photo.calibration_px)
     halve = np.diag([0.5, 0.5, 1])
     greys = [cv2.pyrDown(cv2.cvtColor(one.image, cv2.COLOR_RGB2GRAY)) for one in (first, photo)]
@@ -91,16 +93,8 @@ def _align(first: LabelledPhoto, photo: LabelledPhoto) -> Floats:
 
 def _darts_of(photo: LabelledPhoto, bare: Pixels) -> Iterator[Cutout]:
     unit, white = len(bare) / 640, white_of(photo.image)
-    slack, gap = (
-        cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (int(side * unit) | 1,) * 2) for side in (_SLACK, _GAP)
-    )
-    smooth, bare = (cv2.GaussianBlur(image, (3, 3), 0) for image in (photo.image, bare))
-    beyond = np.maximum(
-        cv2.subtract(smooth, cv2.dilate(bare, slack)), cv2.subtract(cv2.erode(bare, slack), smooth)
-    )
-    changed = (np.maximum.reduce(cv2.split(beyond)) > _LEAST_CONTRAST * white.mean()).astype(np.uint8)
-    changed = cv2.morphologyEx(cv2.medianBlur(changed, 3), cv2.MORPH_CLOSE, gap)
-    _, blobs, boxes, _ = cv2.connectedComponentsWithStats(changed)
+    _, blobs, boxes, _ = cv2.connectedComponentsWithStats(_changed(photo.image, bare, white.mean(), unit))
+    plainly_changed = _brightest(cv2.absdiff(photo.image, bare)) > 2 * _LEAST_CONTRAST * white.mean()
     for blob in np.flatnonzero((boxes[:, 4] > _LEAST_AREA * unit**2) & (boxes[:, 4] < _MOST_AREA * unit**2)):
         mask = (blobs == blob).astype(np.uint8)
         pixels = cv2.findNonZero(mask).reshape(-1, 2)
@@ -109,10 +103,29 @@ def _darts_of(photo: LabelledPhoto, bare: Pixels) -> Iterator[Cutout]:
         if len(own) != 1 or pixels.min() == 0 or pixels.max() == len(mask) - 1:
             continue
         tip = photo.tips_px[own[0]]
+        # The rim would carry a halo of the old background.
+        mask &= cv2.erode(mask, np.ones((5, 5), np.uint8)) | plainly_changed
         # The point is too thin to show in the difference.
-        cv2.line(mask, tip.round().astype(int).tolist(), pixels[distances[own[0]].argmin()].tolist(), (1,))
-        alpha = cv2.GaussianBlur(255 * cv2.dilate(mask, slack), (3, 3), 0)
+        cv2.line(mask, tip.round().astype(int).tolist(), pixels[distances[own[0]].argmin()].tolist(), (1,), 2)
+        alpha = cv2.GaussianBlur(255 * mask, (3, 3), 0)
         left, top, width, height = cv2.boundingRect(alpha)
         rgba = np.dstack([part[top : top + height, left : left + width] for part in (photo.image, alpha)])
         rgba[..., :3] = rgba[..., :3] * (rgba[..., 3:] / 255)
         yield Cutout(rgba, tip - (left, top), white)
+
+
+def _changed(image: Pixels, bare: Pixels, white: float, unit: float) -> Pixels:
+    """1 where neither a slip of a pixel nor a shadow explains the difference."""
+    slack, gap = (
+        cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (int(side * unit) | 1,) * 2) for side in (_SLACK, _GAP)
+    )
+    image, bare = (cv2.GaussianBlur(picture, (3, 3), 0) for picture in (image, bare))
+    shade = (_brightest(image) / np.maximum(_brightest(bare), 1)).clip(_DEEPEST_SHADOW, 1).astype(np.float32)
+    darkest = (cv2.erode(bare, slack) * shade[..., None]).astype(np.uint8)
+    beyond = np.maximum(cv2.subtract(image, cv2.dilate(bare, slack)), cv2.subtract(darkest, image))
+    changed = (_brightest(beyond) > _LEAST_CONTRAST * white).astype(np.uint8)
+    return cv2.morphologyEx(cv2.medianBlur(changed, 3), cv2.MORPH_CLOSE, gap)
+
+
+def _brightest(image: Pixels) -> Pixels:
+    return np.asarray(np.maximum.reduce(cv2.split(image)))

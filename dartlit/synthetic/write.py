@@ -1,19 +1,18 @@
 """A rendered set on disk."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from dartlit.domain.board import Board
+from dartlit.domain.arrays import Pixels
 from dartlit.errors import DartlitError
 from dartlit.images.encode import encode_image
 from dartlit.labels.json_file import write_labels
 from dartlit.labels.rows import Crop, Row
 from dartlit.progress import with_progress
-from dartlit.synthetic.scene import draw_row
 
 
-def write_set(folder: Path, rows: Sequence[Row], size: int, seed: int, board: Board) -> Path:
+def write_set(folder: Path, rows: Sequence[Row], size: int, draw: Callable[[Row, int], Pixels]) -> Path:
     """Returns the labels file, which is written last. No file is overwritten: it might be a real photo."""
     labels = folder / "labels.json"
     for path in (labels, *(folder / row.path for row in rows)):
@@ -23,6 +22,6 @@ def write_set(folder: Path, rows: Sequence[Row], size: int, seed: int, board: Bo
         path = folder / row.path
         path.parent.mkdir(parents=True, exist_ok=True)
         image_format = "PNG" if path.suffix.lower() == ".png" else "JPEG"
-        path.write_bytes(encode_image(draw_row(row, size, seed, board), image_format))
+        path.write_bytes(encode_image(draw(row, size), image_format))
     write_labels(labels, (replace(row, crop=Crop(0, size, 0, size)) for row in rows))
     return labels

@@ -16,6 +16,7 @@ from dartlit.labels.splits import Splits
 from dartlit.ranges import InputSize
 from dartlit.training.augmentation import Augmentation
 from dartlit.training.hardware import keep_freed_memory, loader_workers
+from dartlit.training.pasting import Paster
 from dartlit.training.patches import Patches
 from dartlit.training.samples import Batch, Draw, DrawSampler, Samples, collate
 
@@ -46,11 +47,12 @@ class DartDataModule(LightningDataModule):
         augmentation: Augmentation,
         loading: Loading,
         seed: int,
+        paster: Paster | None = None,
     ) -> None:
         super().__init__()
         self.splits, self.images, self.coder = splits, images, coder
         self._augmentation, self._loading, self._seed = augmentation, loading, seed
-        self._first_epoch = 0
+        self._paster, self._first_epoch = paster, 0
 
     def state_dict(self) -> dict[str, Any]:
         """Checkpoints are saved as an epoch ends."""
@@ -70,7 +72,9 @@ class DartDataModule(LightningDataModule):
         patches = None
         if self._loading.patches:
             patches = Patches(self._loading.patches, min(self._loading.patch_size, self.coder.input_size))
-        samples = Samples(rows, self.images, self.coder, self._augmentation, self._cache_bytes, patches)
+        samples = Samples(
+            rows, self.images, self.coder, self._augmentation, self._cache_bytes, patches, self._paster
+        )
         return self._loader(samples, sampler)
 
     def val_dataloader(self) -> DataLoader[Any]:

@@ -52,7 +52,7 @@ def fit(
     torch.manual_seed(plan.seed)
     net = build_net(plan.manifest) if checkpoint else first_weights(plan)
     module = DartModule(net, plan.manifest, plan.loss, plan.optimisation, splits.val)
-    data = DartDataModule(splits, images, plan.manifest.coder, plan.augmentation, plan.loading, plan.seed)
+    data = plan.data_module(splits, images)
     _build_trainer(plan, hardware, data, callbacks).fit(module, datamodule=data, ckpt_path=checkpoint)
 
 

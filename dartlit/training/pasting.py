@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from lightning.pytorch.utilities import rank_zero_only
 from pydantic import NonNegativeInt
 
 from dartlit.datasets.source import Images
@@ -45,9 +46,10 @@ class Paster:
         self, pasting: Pasting, rows: Sequence[Row], images: Images, size: int, board: Board
     ) -> None:
         self._pasting, self._board = pasting, board
-        self._cutouts = _own_darts(rows, images, size) if pasting.own_darts else []
+        self._cutouts = _own_darts(rows, images, size) if pasting.own_darts else {}
         if pasting.own_darts:
-            logger.info("%d darts were cut out of the training photos, to be pasted", len(self._cutouts))
+            count = sum(map(len, self._cutouts.values()))
+            rank_zero_only(logger.info)("%d darts were cut out of the training photos, to be pasted", count)
 
     def __call__(self, image: Pixels, row: Row, rng: np.random.Generator) -> tuple[Pixels, Keypoints]:
         size, board = len(image), self._board
@@ -56,7 +58,9 @@ class Paster:
             (row,) = scene.invent_rows("train", 1, seed, board, _DARTS_A_SCENE)
             return scene.draw_row(row, size, seed, board), row.keypoints
         rendered = int(rng.integers(self._pasting.rendered_darts + 1))
-        own = int(rng.integers(self._pasting.own_darts + 1)) if self._cutouts else 0
+        # Another folder may have another camera.
+        cutouts = self._cutouts.get(row.folder, [])
+        own = int(rng.integers(self._pasting.own_darts + 1)) if cutouts else 0
         if row.calibration_xy is None or not rendered + own:
             return image, row.keypoints
 
@@ -67,7 +71,7 @@ class Paster:
         for sprite in throw_darts(image, view, tips_mm[:rendered], rng):
             lay_over(image, _as_photographed(sprite, white, rng))
         for tip_px in tips_px[rendered:]:
-            lay_over(image, self._cutouts[rng.integers(len(self._cutouts))].at(tip_px, white, rng))
+            lay_over(image, cutouts[rng.integers(len(cutouts))].at(tip_px, white, rng))
         xy, classes = row.keypoints
         return image, Keypoints(
             np.vstack([xy, (tips_px + 0.5) / size]), np.append(classes, [DART] * len(tips_px))
@@ -82,12 +86,12 @@ def _as_photographed(sprite: Sprite, white: Floats, rng: np.random.Generator) ->
     return sprite._replace(rgba=rgba)
 
 
-def _own_darts(rows: Sequence[Row], images: Images, size: int) -> list[Cutout]:
+def _own_darts(rows: Sequence[Row], images: Images, size: int) -> dict[str, list[Cutout]]:
     folders = defaultdict(list)
     for row in rows:
         if row.calibration_xy is not None:
             folders[row.folder].append(row)
-    cutouts = []
+    cutouts = {}
     for members in sorted(folders.values(), key=len, reverse=True)[:_MOST_FOLDERS]:
         photos = [
             LabelledPhoto(
@@ -95,5 +99,5 @@ def _own_darts(rows: Sequence[Row], images: Images, size: int) -> list[Cutout]:
             )
             for row in members[:: -(-len(members) // _PHOTOS_A_FOLDER)]
         ]
-        cutouts += cut_out_darts(photos)
+        cutouts[members[0].folder] = cut_out_darts(photos)
     return cutouts

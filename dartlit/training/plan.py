@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from dartlit.datasets.source import Source
+from dartlit.datasets.source import Images, Source
+from dartlit.labels.splits import Splits
 from dartlit.manifest import Manifest
 from dartlit.training.augmentation import Augmentation
-from dartlit.training.data_module import Loading
+from dartlit.training.data_module import DartDataModule, Loading
 from dartlit.training.module import Loss
 from dartlit.training.optimisation import Optimisation
+from dartlit.training.pasting import Paster, Pasting
 from dartlit.training.run_folder import RunFolder
 from dartlit.training.trainer_options import TrainerOptions
 
@@ -20,6 +22,7 @@ class Plan:
     source: Source
     loading: Loading
     augmentation: Augmentation
+    pasting: Pasting
     manifest: Manifest
     loss: Loss
     optimisation: Optimisation
@@ -28,3 +31,8 @@ class Plan:
     init: Path | None
     keep: Literal["best", "last"]
     hyperparameters: dict[str, Any]
+
+    def data_module(self, splits: Splits, images: Images) -> DartDataModule:
+        paster = Paster(self.pasting, splits.train, images, self.loading.input_size, self.manifest.board)
+        coder = self.manifest.coder
+        return DartDataModule(splits, images, coder, self.augmentation, self.loading, self.seed, paster)

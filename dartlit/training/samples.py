@@ -15,11 +15,12 @@ from dartlit.errors import DartlitError
 from dartlit.images.resize import stretch
 from dartlit.labels.rows import Row
 from dartlit.training.augmentation import Augmentation
+from dartlit.training.pasting import Paster
 from dartlit.training.patches import Patches
 
 
 class Batch(NamedTuple):
-    images: Tensor  # uint8 [B, S, S, 3]: a quarter of the bytes to move. With patches, several for each index
+    images: Tensor  # uint8 [B, S, S, 3]: a quarter of the bytes to move. With patches, several an index
     targets: list[Tensor]  # what the coder encodes, such as one [B, 30, G, G] a head
     indices: Tensor  # [B], into the split's rows
 
@@ -62,8 +63,9 @@ class Samples(Dataset[Batch | DartlitError]):
         augmentation: Augmentation | None = None,
         cache_bytes: int = 0,
         patches: Patches | None = None,
+        paster: Paster | None = None,
     ) -> None:
-        self._patches = patches
+        self._patches, self._paster = patches, paster
         self._rows, self._images, self._coder, self._augmentation = rows, images, coder, augmentation
         # All or nothing: a cache of part of a large set costs memory and saves little.
         self._caches = len(rows) * 3 * coder.input_size**2 <= cache_bytes
@@ -78,8 +80,8 @@ class Samples(Dataset[Batch | DartlitError]):
         except DartlitError as error:
             # Returned, because raising it in a worker would bury its message in a traceback.
             return error
-        keypoints = self._rows[draw.row_index].keypoints
-        rng = np.random.default_rng([*draw.augmentation_seed, 1])
+        row, rng = self._rows[draw.row_index], np.random.default_rng([*draw.augmentation_seed, 1])
+        image, keypoints = self._paster(image, row, rng) if self._paster else (image, row.keypoints)
         if self._augmentation:
             image, keypoints = self._augmentation(image, keypoints, draw.augmentation_seed)
         pixels = np.require(stretch(image, self._coder.input_size), requirements=["C", "W"])

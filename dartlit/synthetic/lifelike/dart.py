@@ -19,18 +19,16 @@ def _unit(vectors: Floats) -> Floats:
 
 
 class Dart:
-    def __init__(self, style: DartStyle, tip_mm: Floats, rng: np.random.Generator) -> None:
+    def __init__(self, style: DartStyle, tip_mm: Floats, lean: Floats, rng: np.random.Generator) -> None:
+        """`lean` is how far the tail moves in x and y for each millimetre that it stands out."""
         self._style = style
-        # Thrown darts come down into the board, so most tails point up.
-        spread = rng.choice([0.55, 1.0, 2.0], p=(0.4, 0.48, 0.12))
-        across, up = np.clip(rng.normal((0, 0.13), (0.1 * spread, 0.16 * spread)), -0.8, 0.9)
-        self._axis = _unit(np.array([across, -up, -1]))
-        first = _unit(np.array([1, 0, across]))
+        self._axis = _unit(np.append(lean, -1))
+        first = _unit(np.array([1, 0, lean[0]]))
         sides = np.array([first, np.cross(self._axis, first)])
         spin = rng.uniform(0, 2 * np.pi)
 
         # The point sinks to any depth.
-        showing = rng.uniform(4, 26)
+        showing = rng.triangular(2, 11, 29)
         self.tip = np.append(tip_mm, 0)
         along = np.append(0, style.profile[1:, 0] + showing)
         turns = spin + np.arange(_FACETS + 1) * 2 * np.pi / _FACETS
@@ -44,7 +42,13 @@ class Dart:
         self._spans = np.column_stack([np.cos(turns), np.sin(turns)]) @ sides
         spine = self.tip + (style.vane[:, :1] + showing) * self._axis
         self._vanes = spine + style.vane[:, 1:] * self._spans[:, None]
-        self._edge_px = 1 + int(rng.random() < 0.45)
+        # They curl and twist too, so that from behind they are not four straight lines.
+        width, length = style.vane[:, 1] / 18, (style.vane[:, 0] - style.vane[0, 0]) / 40
+        curl, twist = rng.normal(0, rng.uniform(0, 1.6), (2, 4, 1))
+        normals = np.column_stack([-np.sin(turns), np.cos(turns)]) @ sides
+        self._vanes += (width * (curl * width + twist * length))[..., None] * normals[:, None]
+        self._edge_px = 1 + int(rng.random() < 0.3)
+        self._edge_sheen = rng.uniform(0.4, 1.2, 4)
         self._sheen = rng.uniform(0.75, 1.2, 4)
 
     def cast_shadow(self, shadows: Pixels, lamp: View, depth: int) -> None:
@@ -109,8 +113,8 @@ class Dart:
             ink, to_part, part.shape[1::-1], flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE
         )
         mask, corners = np.zeros(part.shape[:2], np.uint8), fixed_point(outline)
-        cv2.fillConvexPoly(mask, corners, (1,), cv2.LINE_8, SUBPIXEL_BITS)
+        cv2.fillPoly(mask, [corners], (1,), cv2.LINE_8, SUBPIXEL_BITS)
         cv2.copyTo(printed, mask, part)
         # Seen from behind, the edges are all that there is of a flight.
-        edge = [*(self._sheen[index] * 0.9 * np.array(style.vane_edge)), 255]
+        edge = [*(self._edge_sheen[index] * np.array(style.vane_edge)), 255]
         cv2.polylines(part, [corners], False, edge, self._edge_px, cv2.LINE_8, SUBPIXEL_BITS)

@@ -34,7 +34,7 @@ class DartStyle(NamedTuple):
 
 
 def random_style(rng: np.random.Generator) -> DartStyle:
-    length, radius, nose = rng.uniform(36, 55), rng.uniform(2.9, 4.3), rng.uniform(2.5, 12)
+    length, radius, nose = rng.uniform(36, 55), rng.uniform(3.0, 4.8), rng.uniform(2.5, 12)
     shaft_end = length + rng.uniform(24, 48)
     point_radius = rng.uniform(0.6, 1.1)
     grips = np.linspace(nose, length - 2, rng.integers(4, 13))
@@ -52,11 +52,13 @@ def random_style(rng: np.random.Generator) -> DartStyle:
         (shaft_end + 6, rng.uniform(1.5, 2.2)),
         (shaft_end + 7, 0),
     ]
-    metal = _METALS[rng.choice(len(_METALS), p=(0.36, 0.19, 0.17, 0.16, 0.12))] * rng.uniform(0.75, 1.3)
+    metal = _METALS[rng.choice(len(_METALS), p=(0.38, 0.19, 0.17, 0.19, 0.07))] * rng.uniform(0.75, 1.3)
     colours = np.tile(metal, (len(profile) - 1, 1))
     colours[0] = rng.uniform(12, 60) if rng.random() < 0.4 else rng.uniform(70, 200)
     colours[4:-4:2] = any_colour(rng) if rng.random() < 0.12 else metal * rng.uniform(0.45, 1)
     inks = [any_colour(rng) for _ in range(3)]
+    if rng.random() < 0.3:
+        inks = [list(rng.uniform(0.3, 0.8) * (np.array(ink) + np.mean(ink)) / 2) for ink in inks]
     colours[-4:] = (inks[0], metal, any_colour(rng), rng.uniform(10, 45, 1).repeat(3))[rng.integers(4)]
     gloss = np.full(len(colours), rng.uniform(0.1, 1))
     gloss[-4:] = rng.uniform(0, 0.6)
@@ -64,7 +66,7 @@ def random_style(rng: np.random.Generator) -> DartStyle:
     shape = _VANES[rng.choice(len(_VANES), p=(0.55, 0.15, 0.2, 0.1))]
     vane = shape * (rng.uniform(36, 47), rng.uniform(14.5, 19)) + (shaft_end - 5, 0)
     opacity = rng.uniform(0.5, 0.95) if rng.random() < 0.2 else 1.0
-    edge = any_colour(rng) if rng.random() < 0.35 else inks[0]
+    edge = (any_colour(rng), [rng.uniform(60, 200)] * 3, inks[0])[rng.choice(3, p=(0.2, 0.3, 0.5))]
     return DartStyle(np.array(profile), colours, gloss, vane, _random_print(rng, inks), opacity, edge)
 
 

@@ -104,14 +104,15 @@ def draw_face(board: Board, side: int, rng: np.random.Generator) -> Pixels:
 
 def _scar(face: Pixels, px_per_mm: float, singles: Floats, rng: np.random.Generator) -> None:
     """Cracks, scratches and torn patches, none of which is a dart."""
-    for _ in range(int(40 * rng.random() ** 2)):
+    cracked = rng.random()
+    for _ in range(int(110 * rng.random() ** 3)):
         colour = list(rng.dirichlet([1, 1]) @ singles)
         start = rng.uniform(0.1, 0.9, 2) * len(face)
-        if rng.random() < 0.7:
+        if rng.random() < cracked:
             steps = rng.normal(rng.normal(0, 2, 2), 1.2, (rng.integers(2, 7), 2))
             stroke(face, (start + px_per_mm * steps.cumsum(axis=0))[None], colour)
         else:
-            blot = polar_to_board(
-                rng.uniform(0.5, 1.2, 8) * (0.8 + rng.exponential(1.5)), np.arange(0, 360, 45)
-            )
-            fill(face, start + px_per_mm * blot, colour)
+            blot = polar_to_board(rng.uniform(0.3, 1.3, 8) * (0.8 + rng.exponential(1.6)), np.arange(8) * 45)
+            outline = start + px_per_mm * blot @ (np.eye(2) + rng.normal(0, 0.35, (2, 2)))
+            fill(face, outline, colour)
+            stroke(face, outline[None, : rng.integers(1, 7)], list(singles[0]))

@@ -78,6 +78,10 @@ def _logos(
                 scribble(badge, rng, [ink, ground, inks[2]], 4)
         if rng.random() < 0.4:
             part[:] = cv2.flip(part, -1)
+    # Trade marks and small print.
+    for _ in range(rng.integers(7)):
+        place, tall = rng.uniform(0.1, 0.9, 2) * (drawn, height), px_per_mm * rng.uniform(2.5, 6)
+        write(strip, invent_word(rng, 3), place.tolist(), tall, 0.15, FONTS[0], inks[rng.integers(3)])
     return cv2.resize(strip, (length, height))
 
 

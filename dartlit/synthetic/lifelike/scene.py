@@ -37,9 +37,14 @@ def invent_rows(split: SplitName, count: int, seed: int, board: Board, most_dart
         if rng.random() < _NO_BOARD:
             rows.append(Row(row_id, split, name, (None,) * 4, (), None, split, "renderer"))
             continue
-        calibration = random_calibration(rng, random_distance(_scene_rng(seed, f"{split}/{name}")), board)
-        darts = 0 if rng.random() < 0.03 else int(rng.integers(-(-most_darts // 3), most_darts + 1))
-        tips = project(fit_homography(board.calibration_mm, calibration), random_tips(rng, darts, board))
+        distance_mm = random_distance(_scene_rng(seed, f"{split}/{name}"))
+        calibration = random_calibration(rng, distance_mm, board)
+        board_to_image = fit_homography(board.calibration_mm, calibration)
+        # From the side, darts lie across the board, and a crowd of them would hide most tips.
+        sideways = min(1, distance_mm * np.hypot(*board_to_image[2, :2] / board_to_image[2, 2]))
+        most = max(min(most_darts, 3), round(most_darts * (1 - 0.7 * sideways)))
+        darts = 0 if rng.random() < 0.03 else int(rng.integers(-(-most // 3), most + 1))
+        tips = project(board_to_image, random_tips(rng, darts, board))
         tips = tips[(np.abs(tips - 0.5) < 0.5).all(axis=1)]
         points = tuple((x, y) for x, y in np.vstack([calibration, tips]).round(6).tolist())
         rows.append(Row(row_id, split, name, points[:4], points[4:], None, split, "renderer"))

@@ -12,7 +12,7 @@ _NOISE_LEVELS = 16
 
 def photograph(scene: Pixels, rng: np.random.Generator) -> Pixels:
     image = _expose(scene, rng)
-    sigma = len(image) / 640 * (0.3 + 1.1 * rng.random() ** 1.5)
+    sigma = len(image) / 640 * (0.3 + 0.9 * rng.random() ** 1.5)
     image = cv2.GaussianBlur(image, (5, 5), sigma)
     image = add_noise(image, 0.5 + 8 * rng.random() ** 2.5, rng)
     if rng.random() < 0.4:

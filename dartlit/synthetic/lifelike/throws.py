@@ -15,6 +15,7 @@ from dartlit.synthetic.lifelike.view import View
 _DARTS_A_SET = 3
 # Two barrels cannot stand closer.
 _CLOSEST_MM = 5.0
+_THROWERS_CONE = 0.38  # a tangent
 
 
 def random_tips(rng: np.random.Generator, count: int, board: Board) -> Floats:
@@ -28,6 +29,16 @@ def random_tips(rng: np.random.Generator, count: int, board: Board) -> Floats:
     return tips
 
 
+def _random_lean(view: View, tip_mm: Floats, rng: np.random.Generator) -> Floats:
+    to_eye = (view.eye_mm[:2] - tip_mm) / -view.eye_mm[2]
+    # From near the thrower's place, many darts are seen from straight behind. They take the most learning.
+    if np.hypot(*to_eye) < _THROWERS_CONE and rng.random() < 0.55:
+        return np.asarray(rng.normal(to_eye - (0, 0.03), rng.choice([0.045, 0.09])))
+    # Thrown darts come down into the board, so most tails point up.
+    spread = rng.choice([0.55, 1.0, 2.0], p=(0.4, 0.48, 0.12))
+    return np.asarray(np.clip(rng.normal((0, -0.13), (0.1 * spread, 0.16 * spread)), -0.9, 0.8))
+
+
 def _random_lamp(rng: np.random.Generator) -> Floats:
     """Mostly overhead."""
     return np.append(polar_to_board(rng.uniform(100, 1500), rng.normal(0, 70)), -rng.uniform(500, 1200))
@@ -36,7 +47,10 @@ def _random_lamp(rng: np.random.Generator) -> Floats:
 def throw_darts(image: Pixels, view: View, tips_mm: Floats, rng: np.random.Generator) -> Iterator[Sprite]:
     """Draws the shadows at once, and gives the darts for the caller to lay over them, the farthest first."""
     styles = [random_style(rng) for _ in range(0, len(tips_mm), _DARTS_A_SET)]
-    darts = [Dart(styles[index // _DARTS_A_SET], tip, rng) for index, tip in enumerate(tips_mm)]
+    darts = [
+        Dart(styles[index // _DARTS_A_SET], tip, _random_lean(view, tip, rng), rng)
+        for index, tip in enumerate(tips_mm)
+    ]
     lamps = [_random_lamp(rng) for _ in range(rng.choice([1, 2, 3], p=(0.65, 0.25, 0.1)))]
     if darts and rng.random() < 0.6:
         _cast_shadows(image, view, darts, lamps, rng)

@@ -1,0 +1,52 @@
+"""The real photo sets under $DARTLIT_TEST_DATA, and dartlit run on them as a user runs it."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+VAL_FOLDERS = {
+    "faceon": "d1_03_31_2020",
+    "cabinet": "utrecht_01_07_2023_2",
+    "toy": "utrecht_07_09_2024_2,utrecht_07_11_2024",
+}
+
+
+def root_of(name: str) -> Path:
+    if not os.environ.get("DARTLIT_TEST_DATA"):
+        raise SystemExit("set DARTLIT_TEST_DATA to the folder that holds photos/")
+    return Path(os.environ["DARTLIT_TEST_DATA"], "photos", name)
+
+
+def dartlit(*arguments: object) -> str:
+    command = [sys.executable, "-m", "dartlit", *map(str, arguments)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def evaluate(model: object, name: str) -> dict[str, Any]:
+    rows = ["--labels", root_of(name) / "labels.json", "--folders", VAL_FOLDERS[name]]
+    return dict(json.loads(dartlit("evaluate", "--model", model, *rows, "--json")))
+
+
+def finetune(name: str, run: Path, *overrides: str) -> dict[str, Any]:
+    """The validation figures. A finished run is read, and a broken one carried on."""
+    if not (run / "metrics.json").exists():
+        data = [f"data.root={root_of(name)}", f"data.val_folders=[{VAL_FOLDERS[name]}]"]
+        start = ["experiment=finetune", *data, *overrides, f"hydra.run.dir={run}"]
+        dartlit("train", *([f"resume={run}"] if (run / "config.yaml").exists() else start))
+    return dict(json.loads((run / "metrics.json").read_bytes())["val"])
+
+
+def show(title: str, figures: dict[str, Any]) -> None:
+    low, high = figures["pcs_interval"]
+    rest = " | ".join(
+        f"{figures[key] or 0:.1f}" for key in ("boards_found", "tip_precision", "tip_recall", "tip_error_mm")
+    )
+    print(f"| {title} | {figures['pcs']:.1f} ({low:.0f} to {high:.0f}) | {rest} |", flush=True)
+
+
+def show_header() -> None:
+    print("| | PCS (95% interval) | Boards found | Tip precision | Tip recall | Tip error, mm |")
+    print("| --- " * 6 + "|")

@@ -1,0 +1,57 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from dartlit.domain.board import STANDARD_BOARD
+from dartlit.scorer.verify import shows_board
+from dartlit.synthetic.lifelike.dart import Dart
+from dartlit.synthetic.lifelike.dart_style import random_style
+from dartlit.synthetic.lifelike.scene import draw_row, invent_rows
+from dartlit.synthetic.lifelike.sprite import lay_over
+from dartlit.synthetic.lifelike.view import View
+from tests.scenes import CLEAR_ROW
+
+ROWS = invent_rows("train", 300, 0, STANDARD_BOARD)
+BOARDS = [row for row in ROWS if row.calibration_xy is not None]
+
+
+def test_a_row_always_draws_the_same_picture():
+    first, again, other = (draw_row(BOARDS[0], 320, seed, STANDARD_BOARD) for seed in (0, 0, 1))
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+def test_splits_share_no_board_and_some_rows_have_none():
+    val = invent_rows("val", 300, 0, STANDARD_BOARD)
+    assert not {row.calibration for row in BOARDS} & {row.calibration for row in val}
+    assert 0 < len(ROWS) - len(BOARDS) < 20
+    assert {len(row.tips) for row in BOARDS} == {0, 1, 2, 3}
+
+
+def test_the_board_is_painted_where_its_label_says():
+    for row in BOARDS[:20]:
+        image = draw_row(replace(row, tips=()), 480, 0, STANDARD_BOARD)
+        assert shows_board(image, row.calibration_xy)
+        assert not shows_board(image, row.calibration_xy + 0.04)
+
+
+@pytest.mark.parametrize("size", [32, 33, 100])
+def test_any_size_draws(size):
+    assert {draw_row(row, size, 0, STANDARD_BOARD).shape for row in ROWS[:30]} == {(size, size, 3)}
+
+
+@pytest.mark.parametrize("lean", [(0.7, 0), (-0.7, 0), (0, 0.7), (0, -0.7)])
+def test_a_dart_ends_at_its_tip(lean):
+    rng, size = np.random.default_rng(0), 1600
+    view = View.of(CLEAR_ROW.calibration_xy, size, 1500, STANDARD_BOARD)
+    dart = Dart(random_style(rng), np.array([20.0, -30.0]), np.array(lean), rng)
+    sprite, image = dart.sprite(view, np.array([0, -500, -900]), size), np.zeros((size, size, 3), np.uint8)
+    lay_over(image, sprite._replace(rgba=sprite.rgba[..., [3, 3, 3, 3]]))
+    pixels = cv2.findNonZero((image[..., 0] > 127).astype(np.uint8)).reshape(-1, 2)
+    tip, tail = view.project(dart.tip + np.array([(0, 0, 0), (*lean, -1)]))
+    along = (pixels - tip) @ (tail - tip) / np.linalg.norm(tail - tip)
+    assert np.linalg.norm(pixels - tip, axis=1).min() < 1
+    # No more than the point's own radius lies beyond the label.
+    assert -4 < along.min() <= 0
