@@ -12,6 +12,9 @@ _COMMANDS = {
     "evaluate": "measure a model against labels, or compare two",
     "predict": "score photos and videos",
     "export": "write a model for ONNX Runtime or ncnn",
+    "convert": "bring labels from another tool, or take them to one",
+    "check": "find the labels and photos that would spoil training",
+    "prelabel": "make Label Studio tasks with a model's points filled in",
     "render": "draw a labelled set of boards",
 }
 

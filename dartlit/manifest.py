@@ -11,7 +11,7 @@ from dartlit.coders.coder import Coder
 from dartlit.domain.arrays import Floats
 from dartlit.domain.board import STANDARD_BOARD, Board
 from dartlit.domain.detections import Detections
-from dartlit.domain.framing import Box
+from dartlit.domain.framing import USUAL_FRAMING, Box
 from dartlit.domain.selection import Selection, Sighting
 from dartlit.errors import DartlitError
 from dartlit.images.input_form import InputForm
@@ -31,7 +31,7 @@ class Manifest(BaseModel):
     selection: Selection = Selection()
     board: Board = STANDARD_BOARD
     # Where the double ring lay in the training images, so that a new photo can be cropped alike.
-    framing: Box = Box(0.125, 0.125, 0.875, 0.875)
+    framing: Box = USUAL_FRAMING
     # How the model was made, in its maker's words.
     origin: str = ""
 

@@ -12,3 +12,7 @@ def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:
         return int(text)
 
     return parse
+
+
+def folder_names(text: str) -> list[str]:
+    return [name.strip().rstrip("/") for name in text.split(",")]

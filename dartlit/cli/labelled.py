@@ -1,14 +1,18 @@
 """The flags that name labelled photos, and the rows that they choose."""
 
 import argparse
+import logging
 from pathlib import Path
 from typing import NamedTuple
 
+from dartlit.cli.flags import folder_names
 from dartlit.datasets.image_folder import ImageFolder
 from dartlit.errors import DartlitError
 from dartlit.labels.json_file import read_labels
 from dartlit.labels.rows import Row, report_bad_rows
 from dartlit.labels.splits import VAL_FRACTION, check_folders_exist, rows_with_totals, split_rows
+
+logger = logging.getLogger(__name__)
 
 
 class Chosen(NamedTuple):
@@ -23,7 +27,7 @@ def add_label_flags(group: argparse._ActionsContainer, required: bool) -> None:
     add("--images", type=Path, metavar="DIR", help="where the image folders are (default: beside the labels)")
     add("--crop", action="store_true", help="cut each row's bbox out of its image")
     subset = group.add_mutually_exclusive_group()
-    subset.add_argument("--folders", metavar="A,B", help="only these folders")
+    subset.add_argument("--folders", type=folder_names, metavar="A,B", help="only these folders")
     subset.add_argument(
         "--split", choices=["train", "val", "test"], help="only this split, as training makes it"
     )
@@ -34,8 +38,7 @@ def choose_rows(options: argparse.Namespace) -> Chosen:
     images = ImageFolder(options.images or options.labels.parent, options.crop)
     every_row, bad = read_labels(options.labels)
     rows = every_row
-    if options.folders:
-        folders = [name.strip().rstrip("/") for name in options.folders.split(",")]
+    if folders := options.folders:
         check_folders_exist(folders, rows)
         rows = [row for row in rows if row.folder in folders]
         bad = [row for row in bad if row.path is None or row.path.rpartition("/")[0] in folders]
@@ -46,5 +49,12 @@ def choose_rows(options: argparse.Namespace) -> Chosen:
     rows = rows_with_totals(rows)
     if not rows:
         raise DartlitError(f"{options.labels} has no {options.split or 'usable'} row to score")
+    if unchecked := sum(row.is_model_labelled for row in rows):
+        logger.warning(
+            "Warning: %d of these %d rows are model-labelled. Agreeing with them is not being right, and "
+            "they flatter the model that made them",
+            unchecked,
+            len(rows),
+        )
     chosen = {row.path for row in rows}
     return Chosen(rows, [row for row in every_row if row.path not in chosen], images)

@@ -1,5 +1,6 @@
 """What every coder does, and the rules that they share."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Protocol
 
@@ -39,9 +40,9 @@ def frame_keypoints(keypoints: Keypoints, edge_margin: float = 0.0) -> Keypoints
 
 
 def to_corners(centres: Floats, sizes: Floats | float) -> Floats:
-    return np.hstack([centres - sizes / 2, centres + sizes / 2])
+    return np.concatenate([centres - sizes / 2, centres + sizes / 2], axis=1)
 
 
 def logit_below(confidence: float) -> float:
     """For a cheap first cut of a map, which rounding must not make stricter than the exact one."""
-    return float(np.log(confidence / (1 - confidence))) - 1e-4
+    return math.log(confidence / (1 - confidence)) - 1e-4

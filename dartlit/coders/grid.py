@@ -68,11 +68,13 @@ class GridCoder:
         grid = head.shape[-1]
         slots = head.reshape(ANCHORS, VALUES, grid, grid)
         # Confidence never exceeds objectness, so nearly every slot is settled by one comparison.
-        anchor, row, column = np.nonzero(slots[:, OBJECTNESS] >= logit_below(least_confidence))
+        (likely,) = (slots[:, OBJECTNESS] >= logit_below(least_confidence)).ravel().nonzero()
+        anchor, row, column = np.unravel_index(likely, (ANCHORS, grid, grid))
         values = slots[anchor, :, row, column].astype(float)
-        centres = (np.stack([column, row], axis=1) + _sigmoid(values[:, OFFSET])) / grid
+        chances = _sigmoid(values)
+        centres = (np.array([column, row]).T + chances[:, OFFSET]) / grid
         sizes = np.exp(np.minimum(values[:, SIZE], LARGEST_LOG_SIZE)) * self.anchor_cells / grid
         logits = values[:, CLASS]
         largest_softmax = 1 / np.exp(logits - logits.max(axis=1, keepdims=True)).sum(axis=1)
-        confidences = _sigmoid(values[:, OBJECTNESS]) * largest_softmax
+        confidences = chances[:, OBJECTNESS] * largest_softmax
         return Detections(to_corners(centres, sizes), confidences, logits.argmax(axis=1))

@@ -14,7 +14,7 @@ _HOW_TO_GET_IT = """\
   1. Download the photos from IEEE DataPort ("DeepDarts Dataset"). Put the crops in {root}/800 or
      {root}/cropped_images/800, or the originals in {root}/images.
   2. Take labels.pkl from github.com/wmcnally/deep-darts, and write it as {root}/labels.json:
-     python -c "import pandas; pandas.read_pickle('labels.pkl').to_json('labels.json', orient='index')"
+     dartlit convert labels.pkl --output {root}/labels.json
 Or name other places with data.root=DIR and data.images=DIR."""
 
 
@@ -31,10 +31,10 @@ class DeepDartsSet(PhotoSet):
 
     def _image_folder(self) -> ImageFolder:
         if self.images:
-            return ImageFolder(self.images, self.crop)
+            return ImageFolder(self.images, self.crop, frames=False)
         for place in (_ORIGINALS, ".") if self.crop else (*_CROPS, _ORIGINALS):
             if any((self.root / place).glob(f"{self.folder_prefix}*")):
-                return ImageFolder(self.root / place, self.crop or place == _ORIGINALS)
+                return ImageFolder(self.root / place, self.crop or place == _ORIGINALS, frames=False)
         raise self._missing(f"{self.root} holds no {self.folder_prefix}* image folders")
 
     def _missing(self, cause: str) -> DartlitError:

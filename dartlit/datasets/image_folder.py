@@ -1,48 +1,73 @@
 """The image files that rows name."""
 
+import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dartlit.domain.arrays import Pixels
-from dartlit.errors import DartlitError
-from dartlit.images.read import ImageError, read_image
+from dartlit.domain.framing import USUAL_FRAMING, ring_box, window_for
+from dartlit.domain.homography import check_calibration
+from dartlit.errors import DartlitError, NotABoardError
+from dartlit.images.photo import Photo
+from dartlit.images.read import Decoded, ImageError, read_image
 from dartlit.images.resize import stretch
 from dartlit.labels.rows import BadRow, Row
 from dartlit.progress import with_progress
+
+# The share of a photo's longer side that the double ring spans. A crop that just holds the board has 0.75.
+_CROPPED_FROM = 0.53
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class ImageFolder:
     root: Path
     crop: bool = False
+    frames: bool = True
 
     def read(self, row: Row, size: int) -> Pixels:
-        return stretch(read_image(self.root / row.path, size, row.crop if self.crop else None).pixels, size)
+        if row.window:
+            return Photo(self.root / row.path, size).as_input(row.window)
+        return stretch(self._decode(row, size).pixels, size)
 
     def check(self, rows: Sequence[Row]) -> tuple[list[Row], list[BadRow]]:
-        """Decodes every image, as small as it goes, so that a broken one shows before training does."""
+        """Decodes every image, as small as it goes, so that a broken one shows before training does.
+
+        A good row whose board is small in its photo comes back with a window around that board.
+        """
         if not self.root.is_dir():
             raise DartlitError(f"the image folder {self.root} does not exist")
         pool = ThreadPoolExecutor()
         try:
-            faults = list(with_progress(pool.map(self._fault, rows), "Checking images", len(rows)))
+            checked = list(with_progress(pool.map(self._check_row, rows), "Checking images", len(rows)))
         finally:
             pool.shutdown(cancel_futures=True)
-        good = [row for row, fault in zip(rows, faults, strict=True) if not fault]
-        return good, [
-            BadRow(row.id, row.path, fault) for row, fault in zip(rows, faults, strict=True) if fault
-        ]
+        good = [row for row in checked if isinstance(row, Row)]
+        if framed := sum(row.window is not None for row in good):
+            logger.info("%d uncropped photos are cut to their labelled board", framed)
+        return good, [row for row in checked if isinstance(row, BadRow)]
 
-    def _fault(self, row: Row) -> str | None:
+    def _decode(self, row: Row, least_side: int) -> Decoded:
+        return read_image(self.root / row.path, least_side, row.crop if self.crop else None)
+
+    def _check_row(self, row: Row) -> Row | BadRow:
         try:
-            self.read(row, 32)
+            size = self._decode(row, 32).full_size
         except ImageError as error:
-            missing = isinstance(error.__cause__, FileNotFoundError)
-            return (
-                f"the image is missing from {self.root}"
-                if missing
-                else f"cannot read the image: {error.cause}"
-            )
-        return None
+            if isinstance(error.__cause__, FileNotFoundError):
+                return BadRow(row.id, row.path, f"the image is missing from {self.root}")
+            return BadRow(row.id, row.path, f"cannot read the image: {error.cause}")
+        if not self.frames or (self.crop and row.crop) or row.calibration_xy is None:
+            return row
+        try:
+            check_calibration(row.calibration_xy)
+        except NotABoardError:
+            return row
+        ring = ring_box(row.calibration_xy)
+        if (ring.size * size).max() >= _CROPPED_FROM * max(size):
+            return row
+        window = window_for(ring, USUAL_FRAMING)
+        return replace(row.within(window), window=window)

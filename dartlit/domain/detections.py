@@ -31,6 +31,8 @@ class Detections:
 
     @classmethod
     def pool(cls, parts: Sequence[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
         return cls(
             np.concatenate([part.boxes for part in parts]),
             np.concatenate([part.confidences for part in parts]),
@@ -60,7 +62,7 @@ class Detections:
         return (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
 
     def most_confident_first(self) -> Self:
-        return self[np.argsort(-self.confidences, kind="stable")]
+        return self[(-self.confidences).argsort(kind="stable")]
 
 
 def pairwise_iou(first: Floats, second: Floats) -> Floats:
@@ -79,11 +81,12 @@ def suppress(detections: Detections, iou: float, per_class: bool = True) -> Dete
     The result is most confident first, and of two tied boxes the earlier wins.
     """
     ranked = detections.most_confident_first()
-    clashes = np.triu(pairwise_iou(ranked.boxes, ranked.boxes) > iou, k=1)
+    ranks = np.arange(len(ranked))
+    clashes = (pairwise_iou(ranked.boxes, ranked.boxes) > iou) & (ranks[:, None] < ranks)
     if per_class:
         clashes &= ranked.classes[:, None] == ranked.classes
     kept = np.ones(len(ranked), dtype=bool)
-    for index in np.flatnonzero(clashes.any(axis=1)):
+    for index in clashes.any(axis=1).nonzero()[0].tolist():
         if kept[index]:
             kept &= ~clashes[index]
     return ranked[kept]

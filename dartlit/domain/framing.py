@@ -37,6 +37,8 @@ class Box(NamedTuple):
 
 
 WHOLE = Box(0.0, 0.0, 1.0, 1.0)
+# Where the double ring lies when a crop just holds the board.
+USUAL_FRAMING = Box(0.125, 0.125, 0.875, 0.875)
 
 
 def ring_box(calibration: Floats) -> Box:

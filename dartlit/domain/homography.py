@@ -45,16 +45,19 @@ def check_calibration(points: Floats) -> None:
         )
 
 
-def _basis_to(points: Floats) -> Floats:
-    """The map that takes the three axes and (1, 1, 1) to four points."""
-    columns = np.ones((3, 4))
-    columns[:2] = points.T
-    return np.asarray(columns[:, :3] * np.linalg.solve(columns[:, :3], columns[:, 3]))
+def _basis_to(points: Floats) -> list[tuple[float, float, float]]:
+    """The columns of the map that takes the three axes and (1, 1, 1) to four points."""
+    (ax, ay), (bx, by), (cx, cy), (dx, dy) = points.tolist()
+    area = (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)
+    b = ((dx - ax) * (cy - ay) - (dy - ay) * (cx - ax)) / area
+    c = ((bx - ax) * (dy - ay) - (by - ay) * (dx - ax)) / area
+    a = 1 - b - c
+    return [(a * ax, a * ay, a), (b * bx, b * by, b), (c * cx, c * cy, c)]
 
 
 def fit_homography(source: Floats, target: Floats) -> Floats:
     """The 3×3 map of four points onto four others, signed so that they lie before the horizon."""
-    return _basis_to(target) @ np.linalg.inv(_basis_to(source))
+    return np.linalg.solve(np.array(_basis_to(source)), np.array(_basis_to(target))).T
 
 
 def fit_image_to_board(calibration: Floats, board: Board) -> Floats:

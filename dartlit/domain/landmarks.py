@@ -21,8 +21,9 @@ _LEAST_CORNERS = 10
 _ON_RING = 0.04
 # Each fit takes the corners within this much of where the last one put them.
 _TOLERANCES = (0.08, 0.03, 0.015)
-# The same random fives every time, so that a photo always gives the same board.
-_DRAWS = np.random.default_rng(0).random((40, 64))
+# The same random fives every time, so that a photo always gives the same board. The surest come first,
+# and are drawn most.
+_DRAWS = np.random.default_rng(0).random((60, 64)) * np.linspace(1, 12, 64)
 
 
 class Corners(NamedTuple):
@@ -113,7 +114,7 @@ def _turn_upright(to_board: Floats, corners: Corners, roll_degrees: float) -> Fl
         (_up_degrees(to_board, np.zeros(2)) - turn - roll_degrees) / _PERIOD_DEGREES
     )
     cosine, sine = np.cos(np.radians(turn)), np.sin(np.radians(turn))
-    return np.array([[cosine, sine, 0], [-sine, cosine, 0], [0, 0, 1]]) @ to_board
+    return np.asarray([[cosine, sine, 0], [-sine, cosine, 0], [0, 0, 1]] @ to_board)
 
 
 def _least_squares(source: Floats, target: Floats, weights: Floats) -> Floats:

@@ -1,15 +1,17 @@
 """One labelled photo, and what is done about the rows that are bad."""
 
 import logging
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from dartlit.domain.arrays import Floats
 from dartlit.domain.detections import CALIBRATION_CLASSES, DART, Keypoints
+from dartlit.domain.framing import Box
 from dartlit.errors import DartlitError
 from dartlit.natural_order import natural_key
 
@@ -17,7 +19,20 @@ Point: TypeAlias = tuple[float, float]
 SplitName: TypeAlias = Literal["train", "val", "test"]
 OnBad: TypeAlias = Literal["error", "skip"]
 
+# Real labels reach a little outside the crop. This far out, they are in another unit.
+FRACTION_RANGE = (-1.0, 2.0)
+# How `labelled_by` starts in a row whose points no person has placed.
+MODEL_LABELLED = "model-labelled"
+
 _MOST_LISTED = 50
+_SPLITS: dict[str, SplitName] = {
+    "train": "train",
+    "training": "train",
+    "val": "val",
+    "valid": "val",
+    "validation": "val",
+    "test": "test",
+}
 
 logger = logging.getLogger(__name__)
 
@@ -43,6 +58,8 @@ class Row:
     crop: Crop | None = None
     split: SplitName | None = None
     labelled_by: str | None = None
+    # Never stored. The part of an uncropped photo that the points have been made fractions of.
+    window: Box | None = None
 
     @property
     def path(self) -> str:
@@ -62,11 +79,33 @@ class Row:
         return None not in self.calibration or not (any(self.calibration) or self.tips)
 
     @property
+    def is_model_labelled(self) -> bool:
+        return (self.labelled_by or "").strip().lower().startswith("model")
+
+    @property
     def keypoints(self) -> Keypoints:
         classes = (*CALIBRATION_CLASSES, *[DART] * len(self.tips))
         present = [pair for pair in zip(self.calibration + self.tips, classes, strict=True) if pair[0]]
         xy = np.array([point for point, _ in present]).reshape(-1, 2)
         return Keypoints(xy, np.array([kind for _, kind in present], dtype=int))
+
+    def within(self, window: Box) -> Self:
+        """With its points as fractions of `window`."""
+        (x0, y0), (width, height) = window.corner.tolist(), window.size.tolist()
+        calibration = tuple(
+            point and ((point[0] - x0) / width, (point[1] - y0) / height) for point in self.calibration
+        )
+        tips = tuple(((x - x0) / width, (y - y0) / height) for x, y in self.tips)
+        return replace(self, calibration=calibration, tips=tips)
+
+
+def split_named(name: str) -> SplitName | None:
+    return _SPLITS.get(name.strip().lower())
+
+
+def split_in(name: str) -> SplitName | None:
+    """The split that is a word of a file's name, as in instances_val2017."""
+    return next(filter(None, map(split_named, re.findall("[A-Za-z]+", name))), None)
 
 
 class BadRow(NamedTuple):

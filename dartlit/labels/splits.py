@@ -53,7 +53,7 @@ def split_rows(rows: Sequence[Row], split_of_folder: Mapping[str, SplitName], va
         splits.train.extend(spare)
         splits.train.sort(key=lambda row: (row.name, row.folder))
     if not splits.val:
-        block = _last_block(splits.train, val_fraction)
+        block = last_block(splits.train, val_fraction)
         splits.val.extend(row for row in splits.train if row.path in block)
         splits.train[:] = [row for row in splits.train if row.path not in block]
     return splits._replace(val=rows_with_totals(splits.val), test=rows_with_totals(splits.test))
@@ -68,7 +68,7 @@ def rows_with_totals(rows: Sequence[Row]) -> list[Row]:
     return [row for row in rows if row.has_total]
 
 
-def _last_block(rows: Sequence[Row], fraction: float) -> set[str]:
+def last_block(rows: Sequence[Row], fraction: float) -> set[str]:
     ordered = sorted(rows, key=lambda row: (natural_key(row.folder), row.folder, natural_key(row.name)))
     size = min(max(1, round(fraction * len(rows))), len(rows) - 1)
     return {row.path for row in ordered[len(rows) - size :]}

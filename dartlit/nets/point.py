@@ -12,7 +12,7 @@ _EMPTY_CELL_LOGIT = -4.5
 
 class _Residual(nn.Sequential):
     def forward(self, features: Tensor) -> Tensor:
-        refined: Tensor = super().forward(features)
+        refined: Tensor = super().forward(features)  # type: ignore[no-untyped-call]
         return features + refined
 
 

@@ -2,8 +2,6 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-import numpy as np
-
 from dartlit.domain.board import Board
 from dartlit.domain.homography import fit_image_to_board, project
 from dartlit.domain.selection import Sighting
@@ -39,7 +37,7 @@ def make_record(image: str | None, sighting: Sighting | None, size: tuple[int, i
     if sighting is None or sighting.calibration is None:
         return Record(image=image, status="no_board", total=None, calibration=None, darts=[])
     # Rounded before scoring, so that the points in the record give exactly the score in it.
-    calibration, tips = (np.round(points * size, 3) for points in (sighting.calibration, sighting.tips))
+    calibration, tips = ((points * size).round(3) for points in (sighting.calibration, sighting.tips))
     tips_mm = project(fit_image_to_board(calibration, board), tips)
     darts = []
     for xy, (x_mm, y_mm), confidence in zip(

@@ -11,8 +11,8 @@ _RADII_MM = np.array([45, 75, 122, 148, 186])
 # [side of the wire, radius, wire, xy], so close to the wires that a slipped fit fails.
 _BESIDE_WIRES_MM = polar_to_board(_RADII_MM[:, None], WIRE_DEGREES + np.array([-4, 4])[:, None, None])
 _ALTERNATION = np.resize([1, -1], len(WIRE_DEGREES))[:, None]
-# Darts, hands and glare hide some wires, and a numeral can pass for one.
-_LEAST_INSIDE, _MOST_OUTSIDE = 0.75, 0.3
+# Darts, hands and glare hide some wires, and a logo can pass for several.
+_LEAST_INSIDE, _MOST_OUTSIDE = 0.75, 0.6
 
 
 def shows_board(image: Pixels, calibration: Floats) -> bool:
@@ -23,5 +23,7 @@ def shows_board(image: Pixels, calibration: Floats) -> bool:
     before, after = image[y, x].astype(float)
     steps = (after - before) * _ALTERNATION
     usual = np.median(steps[:-1], axis=(0, 1))
-    alternates = steps @ usual > max(0.2 * usual @ usual, 10)
-    return bool(alternates[:-1].mean() >= _LEAST_INSIDE and alternates[-1].mean() <= _MOST_OUTSIDE)
+    likeness, least = steps @ usual, max(0.2 * usual @ usual, 10)
+    # Lettering steps either way, and sectors only one.
+    outside = (likeness[-1] > least).mean() - (likeness[-1] < -least).mean()
+    return bool((likeness[:-1] > least).mean() >= _LEAST_INSIDE and outside <= _MOST_OUTSIDE)

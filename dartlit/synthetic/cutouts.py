@@ -35,7 +35,7 @@ class Cutout(NamedTuple):
     def at(self, tip_px: Floats, white: Floats, rng: np.random.Generator) -> Sprite:
         """Turned and scaled a little about its tip, in the light of another photo."""
         warp = cv2.getRotationMatrix2D(self.tip_px.tolist(), rng.normal(0, 14), rng.uniform(0.88, 1.12))
-        warp[:, 2] += tip_px - self.tip_px
+        warp[:, 2] = warp[:, 2] + tip_px - self.tip_px
         height, width = self.rgba.shape[:2]
         corners = np.array([[0, 0, 1], [width, 0, 1], [0, height, 1], [width, height, 1]]) @ warp.T
         low, high = np.floor(corners.min(axis=0)).astype(int), np.ceil(corners.max(axis=0)).astype(int)

@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from dartlit import RawFrame, Scorer, score_darts
+from dartlit.datasets.image_folder import ImageFolder
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.domain.framing import ring_box
 from dartlit.domain.homography import fit_homography, project
@@ -172,3 +173,10 @@ def test_real_boards_are_proposed_and_believed_only_where_they_are(real_data, na
         wide = paste(clutter(3200, 1800), picture, (2000, 300))
         ring = np.array(ring_box((row.calibration_xy * 800 + [2000, 300]) / [3200, 1800]))
         assert min((np.abs(box - ring) * ([3200, 1800] * 2)).max() for box in propose_rings(wide)) < 60
+
+
+@pytest.mark.parametrize("name", ["faceon", "cabinet", "toy"])
+def test_logos_and_darts_do_not_hide_a_real_board(real_data, name):
+    images = ImageFolder(real_data / "photos" / name)
+    rows, _ = read_labels(images.root / "labels.json")
+    assert [row.path for row in rows if not shows_board(images.read(row, 400), row.calibration_xy)] == []

@@ -64,7 +64,7 @@ def write(
     ink = np.zeros((round(height) + 2 * margin, width + 2 * margin), np.uint8)
     cv2.putText(ink, words, (margin, len(ink) - margin), font, scale, (255,), 1, cv2.LINE_AA)
     # OpenCV's releases disagree on what a text's thickness means.
-    ink = cv2.dilate(ink, np.ones((max(1, round((weight - 0.08) * height)),) * 2, np.uint8))
+    cv2.dilate(ink, np.ones((max(1, round((weight - 0.08) * height)),) * 2, np.uint8), ink)
     rgba = cv2.merge([cv2.convertScaleAbs(ink, alpha=level / 255) for level in (*colour, 255)])
     lay_over(image, Sprite(rgba, round(centre[0] - ink.shape[1] / 2), round(centre[1] - len(ink) / 2)))
 
@@ -73,7 +73,7 @@ def scribble(image: Pixels, rng: np.random.Generator, colours: Sequence[Sequence
     """Blocks, bars, discs, shards and lettering, on the scale of the image."""
     side = min(image.shape[:2])
     for _ in range(marks):
-        colour, kind = colours[rng.integers(len(colours))], rng.integers(5)
+        colour, kind = colours[int(rng.integers(len(colours)))], rng.integers(5)
         start, end = (rng.uniform(-0.1, 1.1, (2, 2)) * image.shape[1::-1]).astype(int).tolist()
         thickness = 1 + int(side * 0.12 * rng.random() ** 3)
         if kind == 0:

@@ -19,7 +19,7 @@ def draw_wall(size: int, rng: np.random.Generator) -> Pixels:
     grain = colour * rng.normal(1, rng.uniform(0, 0.12), (rows, columns, 1))
     wall = cv2.resize(grain.clip(0, 255).astype(np.uint8), (side, side))
     scribble(wall, rng, [any_colour(rng), any_colour(rng), list(0.6 * colour)], int(14 * rng.random() ** 2))
-    return cv2.resize(wall, (size, size))
+    return np.asarray(cv2.resize(wall, (size, size)))
 
 
 def draw_mount(image: Pixels, view: View, rng: np.random.Generator) -> None:
@@ -31,6 +31,5 @@ def draw_mount(image: Pixels, view: View, rng: np.random.Generator) -> None:
         fill(image, view.circle(RIM_MM + 2), [20] * 3)
     else:
         back_and_front = np.vstack([view.circle(RIM_MM, _THICKNESS_MM), view.circle(RIM_MM)])
-        fill(
-            image, cv2.convexHull(back_and_front.astype(np.float32))[:, 0], [10 + 130 * rng.random() ** 3] * 3
-        )
+        outline = cv2.convexHull(back_and_front.astype(np.float32))[:, 0].astype(float)
+        fill(image, outline, [10 + 130 * rng.random() ** 3] * 3)

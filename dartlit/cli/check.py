@@ -1,0 +1,102 @@
+"""`dartlit check`."""
+
+import argparse
+import json
+from collections import Counter
+from pathlib import Path
+
+from dartlit.backends.backend import load_backend
+from dartlit.cli.flags import folder_names, whole_number
+from dartlit.curation.check_page import write_check_page
+from dartlit.curation.checks import Finding, check_fit, check_points, check_twins
+from dartlit.datasets.image_folder import ImageFolder
+from dartlit.domain.board import STANDARD_BOARD
+from dartlit.errors import UsageError
+from dartlit.evaluation.results import Result, evaluate, worst_first
+from dartlit.labels.json_file import read_labels
+from dartlit.labels.rows import BadRow
+from dartlit.labels.splits import assign_folders, check_folders_exist
+from dartlit.natural_order import natural_key
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    description = "Lists what would spoil training. Exits with 1 if it finds anything."
+    parser = argparse.ArgumentParser("dartlit check", description=description)
+    add = parser.add_argument
+    add("labels", type=Path, metavar="LABELS", help="a labels.json, or its folder")
+    add("--images", type=Path, metavar="DIR", help="where the image folders are (default: beside the labels)")
+    add("--crop", action="store_true", help="cut each row's bbox out of its image")
+    for split in ("val", "test"):
+        add(f"--{split}-folders", type=folder_names, default=[], metavar="A,B", help="to look for leaks")
+    add("--model", type=Path, help="also rank the labels that this model most disagrees with")
+    add("--top", type=whole_number(1), default=12, metavar="N", help="how many of those (default: 12)")
+    add("--html", type=Path, default=Path("check.html"), metavar="FILE", help="default: check.html")
+    add("--json", action="store_true", help="print the findings as JSON")
+    options = parser.parse_args(arguments)
+    if options.labels.is_dir():
+        options.labels /= "labels.json"
+    if options.html.resolve() in [path.resolve() for path in (options.labels, options.model) if path]:
+        raise UsageError(f"writing {options.html} would overwrite another file of this command")
+    return options
+
+
+def main(arguments: list[str]) -> int:
+    options = _parse(arguments)
+    model = load_backend(options.model) if options.model else None
+    images = ImageFolder(options.images or options.labels.parent, options.crop)
+    rows, bad = read_labels(options.labels, any_points=True)
+    split_of_folder = assign_folders({"val": options.val_folders, "test": options.test_folders})
+    check_folders_exist(split_of_folder, rows)
+    readable, bad_images = images.check(rows)
+    paths = {row.path for row in readable}
+    rows = readable + [row for row in rows if row.path not in paths]
+    findings = [Finding("bad_row", *row) for row in bad] + [Finding("bad_image", *row) for row in bad_images]
+    findings += [*check_points(rows), *check_fit(readable, images)]
+    findings += check_twins(readable, split_of_folder, images)
+    findings.sort(key=lambda finding: (finding.kind, natural_key(finding.path or "")))
+
+    disputed: list[Result] = []
+    if model:
+        # A row whose board is in doubt has no total to dispute.
+        doubted = {finding.path for finding in findings if finding.kind == "calibration"}
+        results = evaluate(model, [row for row in readable if row.path not in doubted], images)
+        disputed = [result for result in worst_first(results) if result.outcome.cause][: options.top]
+
+    counts = Counter(finding.kind.replace("_", " ") for finding in findings)
+    verdict = ", ".join(f"{kind} {count}" for kind, count in counts.items()) or "nothing found"
+    title = f"{options.labels}, {len(rows) + len(bad)} rows: {verdict}"
+    if options.json:
+        print(json.dumps(_as_json(len(rows) + len(bad), findings, disputed)))
+    else:
+        print(*_as_lines(findings, disputed), title, f"Pictures: {options.html}", sep="\n")
+    board = model.manifest.board if model else STANDARD_BOARD
+    write_check_page(options.html, title, rows, paths, findings, disputed, board, images)
+    return 1 if findings else 0
+
+
+def _as_lines(findings: list[Finding], disputed: list[Result]) -> list[str]:
+    lines = [str(BadRow(finding.id, finding.path, finding.cause)) for finding in findings]
+    lines += ["The model disagrees most with:"] * bool(disputed)
+    for row, outcome in disputed:
+        totals = f"labelled {outcome.labelled_total}, predicted {outcome.predicted_total}"
+        lines.append(f"  {BadRow(row.id, row.path, f'{totals}, {outcome.cause}')}")
+    return lines
+
+
+def _as_json(rows: int, findings: list[Finding], disputed: list[Result]) -> dict[str, object]:
+    return {
+        "rows": rows,
+        "findings": [
+            {"kind": own.kind, "row": own.id, "image": own.path, "cause": own.cause} for own in findings
+        ],
+        "disagreements": [
+            {
+                "row": row.id,
+                "image": row.path,
+                "cause": outcome.cause,
+                "labelled_total": outcome.labelled_total,
+                "predicted_total": outcome.predicted_total,
+            }
+            for row, outcome in disputed
+        ],
+    }

@@ -1,0 +1,32 @@
+"""`dartlit prelabel`."""
+
+import argparse
+from pathlib import Path
+
+from dartlit.backends.backend import load_backend
+from dartlit.cli.exits import report
+from dartlit.curation.prelabelling import PREVIEWS, prelabel
+from dartlit.starter import STARTER
+
+_NEXT_STEPS = """\
+{tasks} tasks, the least certain first. No board was found in {without_board} of them.
+  1. Start Label Studio with LABEL_STUDIO_LOCAL_FILES_SERVING_ENABLED=true and
+     LABEL_STUDIO_LOCAL_FILES_DOCUMENT_ROOT={folder}
+  2. Make a project with {folder}/config.xml as its labelling interface.
+  3. Add {folder}/{previews} as its Local Files source storage, and do not sync it.
+  4. Import {folder}/tasks.json, correct the points, and export as JSON.
+  5. dartlit convert EXPORT.json --output {photos}/labels.json"""
+
+
+def main(arguments: list[str]) -> int:
+    description = "Makes Label Studio tasks from photos, with a model's points filled in."
+    parser = argparse.ArgumentParser("dartlit prelabel", description=description)
+    parser.add_argument("photos", type=Path, metavar="PHOTOS", help="a folder, searched at any depth")
+    parser.add_argument("--output", type=Path, required=True, metavar="DIR")
+    parser.add_argument("--model", type=Path, default=STARTER, help="default: the starter")
+    options = parser.parse_args(arguments)
+    done = prelabel(load_backend(options.model), options.model.name, options.photos, options.output)
+    status = max(map(report, done.errors), default=0)
+    places = {"folder": options.output.absolute(), "previews": PREVIEWS, "photos": options.photos}
+    print(_NEXT_STEPS.format(**done._asdict(), **places))
+    return status

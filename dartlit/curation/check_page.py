@@ -1,0 +1,58 @@
+"""The page of `dartlit check`: each suspect photo drawn over, and where on the board the darts lie."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from dartlit.curation.checks import Finding, tips_on_board
+from dartlit.datasets.source import Images
+from dartlit.domain.arrays import Pixels
+from dartlit.domain.board import STANDARD_BOARD, Board
+from dartlit.domain.homography import check_calibration
+from dartlit.domain.selection import Sighting
+from dartlit.drawing import draw_keypoints, draw_outcome, draw_sighting
+from dartlit.errors import NotABoardError
+from dartlit.evaluation.results import Result
+from dartlit.labels.rows import Row
+from dartlit.pages import board_outline, inline_jpeg, write_page
+
+_SIDE = 640
+# More would make a page too heavy to open. The rest are listed without a photo.
+_MOST_DRAWN = 200
+
+
+def write_check_page(
+    path: Path,
+    title: str,
+    rows: Sequence[Row],
+    readable: Collection[str],
+    findings: Sequence[Finding],
+    disputed: Sequence[Result],
+    board: Board,
+    images: Images,
+) -> None:
+    suspects, room = [], _MOST_DRAWN
+    for finding in findings:
+        shown = [row for row in finding.rows if row.path in readable and room > 0]
+        room -= bool(shown)
+        suspects.append((finding, [inline_jpeg(_draw_labels(images.read(row, _SIDE), row)) for row in shown]))
+    drawn = [
+        (row, outcome, inline_jpeg(draw_outcome(images.read(row, _SIDE), outcome, row.tips_xy, board)))
+        for row, outcome in disputed
+    ]
+    darts = [(row.path, tip) for row in rows for tip in tips_on_board(row)]
+    outline = board_outline(board)
+    write_page(path, "check.html", title=title, suspects=suspects, disputed=drawn, darts=darts, board=outline)
+
+
+def _draw_labels(image: Pixels, row: Row) -> Pixels:
+    # Crossed points are shown without wires.
+    with suppress(NotABoardError):
+        if row.calibration_xy is not None:
+            check_calibration(row.calibration_xy)
+            image = draw_sighting(
+                image, Sighting(row.calibration_xy, np.empty((0, 2)), np.empty(0)), STANDARD_BOARD
+            )
+    return draw_keypoints(image, row.keypoints)

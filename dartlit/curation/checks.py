@@ -1,0 +1,106 @@
+"""What in a labelled set would spoil training."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from dartlit.curation.likeness import find_twins
+from dartlit.datasets.source import Images
+from dartlit.domain.arrays import Floats
+from dartlit.domain.board import CALIBRATION_NAMES, STANDARD_BOARD
+from dartlit.domain.homography import check_calibration, fit_image_to_board, project
+from dartlit.domain.point_order import UPRIGHT, fault_of_order, upright_order
+from dartlit.errors import NotABoardError
+from dartlit.labels.rows import Row, SplitName
+from dartlit.progress import with_progress
+from dartlit.scorer.verify import shows_board
+
+# A board's rim is at 226 mm, and a dart may stand in the surround just beyond.
+_FAR_MM = 250
+_MOST_DARTS = 3
+_SAME_TIP_MM = 0.3
+_LOOK_SIDE = 400
+
+
+class Finding(NamedTuple):
+    kind: str
+    id: str
+    path: str | None
+    cause: str
+    rows: tuple[Row, ...] = ()  # to show
+
+    @classmethod
+    def on(cls, row: Row, kind: str, cause: str, *others: Row) -> "Finding":
+        return cls(kind, row.id, row.path, cause, (row, *others))
+
+
+def tips_on_board(row: Row) -> Floats:
+    """In millimetres. None are given where the row has no board."""
+    if row.calibration_xy is None or _why_no_board(row.calibration_xy):
+        return np.empty((0, 2))
+    return project(fit_image_to_board(row.calibration_xy, STANDARD_BOARD), row.tips_xy)
+
+
+def check_points(rows: Sequence[Row]) -> Iterator[Finding]:
+    whole = [row.calibration_xy for row in rows if row.calibration_xy is not None]
+    usual = Counter(map(upright_order, whole)).most_common(1)[0][0] if whole else None
+    for row in rows:
+        if not row.has_total:
+            names = [
+                name for name, point in zip(CALIBRATION_NAMES, row.calibration, strict=True) if not point
+            ]
+            yield Finding.on(row, "calibration", f"calibration points are missing: {', '.join(names)}")
+        elif row.calibration_xy is not None:
+            order = upright_order(row.calibration_xy)
+            if cause := _why_no_board(row.calibration_xy):
+                yield Finding.on(row, "calibration", cause)
+            elif fault_of_order(order) == "mirrored":
+                cause = "two calibration points are swapped, or the photo is a mirror image"
+                yield Finding.on(row, "calibration", cause)
+            elif order not in (usual, UPRIGHT):
+                cause = "the calibration points are swapped round, or the board is turned unlike the others"
+                yield Finding.on(row, "calibration", cause)
+        tips = tips_on_board(row)
+        if (farthest := np.linalg.norm(tips, axis=1).max(initial=0)) > _FAR_MM:
+            yield Finding.on(row, "far_tip", f"a tip is far off the board, {farthest:.0f} mm from the bull")
+        if len(row.tips) > _MOST_DARTS:
+            yield Finding.on(row, "too_many_darts", f"it has {len(row.tips)} darts, more than three")
+        if any(np.linalg.norm(first - second) < _SAME_TIP_MM for first, second in combinations(tips, 2)):
+            yield Finding.on(row, "duplicate", "one tip is labelled twice")
+
+
+def check_fit(rows: Sequence[Row], images: Images) -> Iterator[Finding]:
+    for row in with_progress(rows, "Looking for boards"):
+        points = row.calibration_xy
+        if (
+            points is not None
+            and not _why_no_board(points)
+            and not shows_board(images.read(row, _LOOK_SIDE), points)
+        ):
+            yield Finding.on(row, "calibration", "the calibration points do not fit a board in the photo")
+
+
+def check_twins(
+    rows: Sequence[Row], split_of_folder: Mapping[str, SplitName], images: Images
+) -> Iterator[Finding]:
+    splits = {row.path: split_of_folder.get(row.folder) or row.split or "train" for row in rows}
+    for first, second, identical in find_twins(rows, list(splits.values()), images):
+        likeness = "is a duplicate of" if identical else "shows a dart of"
+        if splits[first.path] == splits[second.path]:
+            yield Finding.on(second, "duplicate", f"the photo {likeness} {first.path}", first)
+        else:
+            cause = (
+                f"a leak: this {splits[second.path]} photo {likeness} {first.path}, in {splits[first.path]}"
+            )
+            yield Finding.on(second, "leak", cause, first)
+
+
+def _why_no_board(calibration: Floats) -> str | None:
+    try:
+        check_calibration(calibration)
+    except NotABoardError as error:
+        return str(error)
+    return None

@@ -1,0 +1,98 @@
+"""From a folder of photos to Label Studio tasks that hold a model's points."""
+
+import json
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cv2
+
+from dartlit.atomic import write_atomically
+from dartlit.backends.backend import Backend
+from dartlit.domain.board import CALIBRATION_NAMES
+from dartlit.domain.selection import Selection, Sighting
+from dartlit.errors import DartlitError
+from dartlit.images.encode import encode_image
+from dartlit.images.files import is_video, media_in
+from dartlit.images.photo import Photo
+from dartlit.images.read import ImageError, read_image
+from dartlit.labels.label_studio import CONFIG, make_task
+from dartlit.labels.marks import Mark, MarkedImage
+from dartlit.progress import with_progress
+from dartlit.scorer.locate import locate
+
+PREVIEWS = "previews"
+# With the board at a quarter of this, a pixel is still under a millimetre.
+_PREVIEW_SIDE = 2400
+
+
+class Prelabelled(NamedTuple):
+    tasks: int
+    without_board: int
+    errors: list[ImageError]
+
+
+def prelabel(model: Backend, model_name: str, photos: Path, output: Path) -> Prelabelled:
+    previews = output.resolve() / PREVIEWS
+    if photos.resolve().is_relative_to(previews):
+        raise DartlitError(f"the previews in {previews} would overwrite the photos: name another --output")
+    files = [
+        file
+        for file in media_in(photos)
+        if not is_video(file) and not file.resolve().is_relative_to(previews)
+    ]
+    if not files:
+        raise DartlitError(f"{photos} is not a folder that holds photos")
+    # The darts that it nearly saw, and a fourth, tell how sure it is of the rest.
+    selection = model.manifest.selection
+    lenient = replace(
+        selection, dart_confidence=selection.dart_confidence / 3, max_darts=selection.max_darts + 1
+    )
+    model.manifest = model.manifest.model_copy(update={"selection": lenient})
+    tasks: list[dict[str, Any]] = []
+    errors = []
+    for file in with_progress(files, "Prelabelling"):
+        name = file.relative_to(photos).as_posix()
+        try:
+            located = locate(model, Photo(file, model.manifest.input.size))
+            size = _write_preview(file, previews / f"{name}.jpg")
+        except ImageError as error:
+            errors.append(error)
+            continue
+        marks, certainty = _judge(located.sighting, selection) if located else ([], 0.0)
+        image = MarkedImage(name, name, [file.absolute()], marks, size=size)
+        tasks.append(make_task(image, f"{PREVIEWS}/{name}.jpg", certainty, model_name))
+    tasks.sort(key=lambda task: task["predictions"][0]["score"])
+    write_atomically(output / "config.xml", CONFIG.encode())
+    write_atomically(output / "tasks.json", json.dumps(tasks, indent=1).encode())
+    return Prelabelled(len(tasks), sum(not task["predictions"][0]["result"] for task in tasks), errors)
+
+
+def _judge(seen: Sighting, selection: Selection) -> tuple[list[Mark], float]:
+    """The points, and how far from the threshold the closest call was: 0 is a toss-up."""
+    assert seen.calibration is not None
+    marks = [
+        Mark(f"cal_{name}", (x, y))
+        for name, (x, y) in zip(CALIBRATION_NAMES, seen.calibration.tolist(), strict=True)
+    ]
+    threshold, margins = selection.dart_confidence, []
+    for rank, ((x, y), confidence) in enumerate(
+        zip(seen.tips.tolist(), seen.confidences.tolist(), strict=True)
+    ):
+        if confidence >= threshold and rank < selection.max_darts:
+            marks.append(Mark("dart", (x, y)))
+            margins.append((confidence - threshold) / (1 - threshold))
+        else:
+            margins.append(max(0, 1 - confidence / threshold))
+    # A board with no trace of a dart may be empty, or the model blind to these darts.
+    return marks, round(0.01 + 0.99 * min(margins, default=0.5), 4)
+
+
+def _write_preview(source: Path, target: Path) -> tuple[int, int]:
+    """Upright and a JPEG, so that every browser shows what the model saw."""
+    pixels = read_image(source, _PREVIEW_SIDE // 2).pixels
+    shrink = min(1, _PREVIEW_SIDE / max(pixels.shape))
+    width, height = (math.ceil(side * shrink) for side in pixels.shape[1::-1])
+    write_atomically(target, encode_image(cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)))
+    return width, height

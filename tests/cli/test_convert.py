@@ -1,0 +1,139 @@
+import json
+import re
+import shlex
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from dartlit import score_darts
+from dartlit.labels.json_file import read_labels, write_labels
+from tests.other_tools import coco_boxes, random_set, roboflow_yolo
+from tests.running import SAMPLE_MODEL, dartlit
+
+
+def segments(labels):
+    return [score_darts(row.calibration_xy, row.tips_xy) for row in read_labels(labels)[0]]
+
+
+def renamed(folder, changes):
+    rows, images, names = random_set(0)
+    images = {key: [(changes.get(name, name), x, y) for name, x, y in own] for key, own in images.items()}
+    roboflow_yolo(folder, images, [changes.get(name, name) for name in names])
+    return [row.calibration for row in rows]
+
+
+def convert(source, output, *options):
+    return dartlit("convert", source, "--output", output, *options)
+
+
+@pytest.mark.parametrize(("form", "name"), [("yolo", "set"), ("coco", "coco.json")])
+def test_a_round_trip_changes_no_score_of_the_benchmark(real_data, benchmark_rows, tmp_path, form, name):
+    outside = [row for row in benchmark_rows if np.abs(row.keypoints.xy - 0.5).max() > 0.5]
+    rows = [replace(row, name=f"{row.id}.jpg") for row in {*benchmark_rows[::10], *outside}]
+    write_labels(tmp_path / "labels.json", rows)
+    assert convert(tmp_path / "labels.json", tmp_path / name, "--to", form) == 0
+    assert convert(tmp_path / name, tmp_path / "back.json") == 0
+    assert segments(tmp_path / "back.json") == segments(tmp_path / "labels.json")
+
+
+def test_a_set_that_went_through_yolo_evaluates_as_before(rendered, tmp_path, capsys):
+    assert convert(rendered / "labels.json", tmp_path / "set" / "data.yaml") == 0
+    assert convert(tmp_path / "set", tmp_path / "elsewhere" / "labels.json") == 0
+    assert "16 train, 7 val" in capsys.readouterr().out
+    figures = []
+    for folder in (rendered, tmp_path / "elsewhere"):
+        dartlit(
+            "evaluate",
+            "--model",
+            SAMPLE_MODEL,
+            "--labels",
+            folder / "labels.json",
+            "--split",
+            "val",
+            "--json",
+        )
+        figures.append(json.loads(capsys.readouterr().out))
+    assert [(own["images"], own["mase"]) for own in figures] == [(7, figures[0]["mase"])] * 2
+
+
+@pytest.mark.parametrize(
+    ("changes", "fault"),
+    [
+        ({"cal4": "cal2", "cal2": "cal3", "cal3": "cal4"}, "crossed"),
+        ({"cal3": "cal4", "cal4": "cal3"}, "mirrored"),
+    ],
+)
+def test_lying_names_are_refused_with_the_mapping_that_fits(tmp_path, capsys, changes, fault):
+    truth = renamed(tmp_path, changes)
+    assert convert(tmp_path, tmp_path / "out.json") == 1
+    message = capsys.readouterr().err
+    assert f"{fault} in 6 of 6 images" in message
+    assert not (tmp_path / "out.json").exists()
+    assert convert(tmp_path, tmp_path / "out.json", *shlex.split(re.search("--map.*", message)[0])) == 0
+    assert [row.calibration for row in read_labels(tmp_path / "out.json")[0]] == truth
+    assert convert(tmp_path, tmp_path / "out.json", "--trust-names") == (fault == "crossed")
+
+
+def test_a_board_on_its_head_gets_a_warning(tmp_path, capsys):
+    renamed(tmp_path, {"cal1": "cal2", "cal2": "cal1", "cal3": "cal4", "cal4": "cal3"})
+    assert convert(tmp_path, tmp_path / "out.json") == 0
+    assert "--map cal1=bottom --map cal2=top" in capsys.readouterr().err
+
+
+def test_unknown_classes_are_reported_and_can_be_mapped(tmp_path, capsys):
+    renamed(tmp_path, {"dart": "Pfeil", "cal1": "oben"})
+    assert convert(tmp_path, tmp_path / "out.json") == 1
+    assert "'oben' (6 marks)" in capsys.readouterr().err
+    assert convert(tmp_path, tmp_path / "out.json", "--map", "Pfeil=dart,oben=cal1") == 0
+    assert convert(tmp_path, tmp_path / "out.json", "--map", "Pfeil=arrow") == 2
+
+    rows, images, names = random_set(2)
+    images["000000.jpg"].append(("9", 0.2, 0.2))
+    assert convert(roboflow_yolo(tmp_path, images, [*names, "9", "15"]), tmp_path / "out.json") == 0
+    assert "unknown classes: '9' (1 marks), '15' (0 marks)" in capsys.readouterr().err
+    assert len(read_labels(tmp_path / "out.json")[0][0].tips) == len(rows[0].tips)
+
+
+def test_it_never_overwrites_its_source(tmp_path):
+    source = coco_boxes(tmp_path, *random_set(0)[1:])
+    before = source.read_bytes()
+    (tmp_path / "link.json").symlink_to(source)
+    assert [convert(tmp_path, source), convert(source, tmp_path / "link.json")] == [2, 2]
+    assert convert(source, source.parent, "--to", "yolo") == 1
+    assert (source.read_bytes(), list(source.parent.iterdir())) == (before, [source])
+
+
+def test_a_broken_image_leaves_no_half_set(rendered, tmp_path):
+    shutil.copytree(rendered, tmp_path / "set")
+    (tmp_path / "set/val/000006.jpg").write_bytes(b"")
+    assert convert(tmp_path / "set", tmp_path / "out", "--to", "yolo") == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["set"]
+
+
+def test_a_photo_on_both_sides_of_the_split_gets_a_warning(rendered, tmp_path, capsys):
+    assert convert(rendered, tmp_path / "set", "--to", "yolo") == 0
+    assert "near-identical" not in capsys.readouterr().err
+    darker = Image.open(tmp_path / "set/train/images/000003.jpg").point(lambda level: 0.9 * level)
+    darker.resize((416, 416)).save(tmp_path / "set/val/images/copy.jpg", quality=60)
+    shutil.copy(tmp_path / "set/train/labels/000003.txt", tmp_path / "set/val/labels/copy.txt")
+    assert convert(tmp_path / "set", tmp_path / "labels.json") == 0
+    assert re.search("1 photos are near-identical.*\n.*copy.jpg.*000003.jpg", capsys.readouterr().err)
+
+
+def test_labels_made_on_an_unrotated_photo_are_refused(tmp_path, capsys):
+    source = coco_boxes(tmp_path, *random_set(0)[1:])
+    Image.new("RGB", (480, 640)).save(source.parent / "000001.jpg")
+    assert convert(source, tmp_path / "out.json") == 1
+    assert "ignored its EXIF rotation" in capsys.readouterr().err
+
+
+def test_crop_moves_the_points_onto_the_original(tmp_path):
+    Image.new("RGB", (400, 200)).save(tmp_path / "a.png")
+    xy = [[0.44, 0.13], [0.56, 0.87], [0.13, 0.56], [0.87, 0.44], [0.5, 0.25]]
+    row = {"img_folder": "", "img_name": "a.png", "bbox": [50, 150, 200, 300], "xy": xy}
+    (tmp_path / "labels.json").write_text(json.dumps([row]))
+    assert convert(tmp_path / "labels.json", tmp_path / "coco.json", "--to", "coco", "--crop") == 0
+    assert json.loads((tmp_path / "coco.json").read_bytes())["annotations"][4]["bbox"] == [245, 72.5, 10, 5]

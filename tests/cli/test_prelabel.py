@@ -1,0 +1,67 @@
+import json
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import ExifTags, Image
+
+from dartlit.datasets.image_folder import ImageFolder
+from dartlit.domain.board import STANDARD_BOARD
+from dartlit.labels.json_file import read_labels
+from dartlit.scorer.verify import shows_board
+from dartlit.synthetic.scene import draw_row
+from tests.running import SAMPLE_MODEL, SAMPLES, dartlit
+from tests.scenes import CLEAR_ROW, clutter, paste
+
+SIDE, CORNER, FRAME = 500, (700, 200), (1400, 900)
+
+
+@pytest.fixture(scope="module")
+def prelabelled(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prelabelled")
+    (folder / "photos/day 1").mkdir(parents=True)
+    wide = Image.fromarray(paste(clutter(*FRAME), draw_row(CLEAR_ROW, SIDE, 0, STANDARD_BOARD), CORNER))
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    wide.rotate(90, expand=True).save(folder / "photos/day 1/é #1.JPG", quality=95, exif=exif)
+    Image.fromarray(clutter(300, 200)).save(folder / "photos/wall.png")
+    (folder / "photos/broken.jpg").touch()
+    assert dartlit("prelabel", folder / "photos", "--output", folder / "tasks", "--model", SAMPLE_MODEL) == 1
+    assert dartlit("convert", folder / "tasks/tasks.json", "--output", folder / "labels.json") == 0
+    return folder
+
+
+def test_the_least_certain_comes_first_with_its_preview_and_config(prelabelled):
+    wall, board = json.loads((prelabelled / "tasks/tasks.json").read_bytes())
+    assert (wall["data"]["photo_name"], wall["predictions"][0]["result"]) == ("wall.png", [])
+    preview = Image.open(prelabelled / "tasks" / unquote(board["data"]["image"].partition("?d=")[2]))
+    assert (preview.size, dict(preview.getexif())) == (FRAME, {})
+    labels = {
+        label.get("value") for label in ElementTree.parse(prelabelled / "tasks/config.xml").iter("Label")
+    }
+    assert {region["value"]["keypointlabels"][0] for region in board["predictions"][0]["result"]} == labels
+
+
+def test_an_uncropped_rotated_photo_comes_back_in_place_and_is_framed(prelabelled):
+    (row,), _ = read_labels(prelabelled / "labels.json")
+    assert (row.path, row.labelled_by) == ("photos/day 1/é #1.JPG", "model-labelled")
+    np.testing.assert_allclose(row.calibration_xy * FRAME, CLEAR_ROW.calibration_xy * SIDE + CORNER, atol=4)
+    images = ImageFolder(prelabelled)
+    (framed,), _ = images.check([row])
+    assert np.ptp(framed.calibration_xy, axis=0).min() > 0.7
+    assert shows_board(images.read(framed, 320), framed.calibration_xy)
+
+
+def test_evaluate_warns_of_model_labels(prelabelled, rendered, capsys):
+    for folder, warns in ((prelabelled, True), (rendered, False)):
+        assert dartlit("evaluate", "--model", SAMPLE_MODEL, "--labels", folder / "labels.json") == 0
+        assert ("model-labelled" in capsys.readouterr().err) == warns
+
+
+@pytest.mark.parametrize("name", ["label_studio_v1.json", "label_studio_min_v1.json"])
+def test_an_export_of_a_real_server(tmp_path, name):
+    assert dartlit("convert", SAMPLES / name, "--output", tmp_path / "labels.json") == 0
+    rows = read_labels(tmp_path / "labels.json")[0]
+    assert [row.tips for row in rows if not row.is_model_labelled] == [((0.5, 0.55),)]
+    assert [row.name for row in rows] == [f"turned #{orientation} é+.JPG" for orientation in (1, 3, 6, 8)]
