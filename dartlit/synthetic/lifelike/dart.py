@@ -28,7 +28,7 @@ class Dart:
         spin = rng.uniform(0, 2 * np.pi)
 
         # The point sinks to any depth.
-        showing = rng.triangular(2, 11, 29)
+        showing = rng.triangular(3, 13, 30)
         self.tip = np.append(tip_mm, 0)
         along = np.append(0, style.profile[1:, 0] + showing)
         turns = spin + np.arange(_FACETS + 1) * 2 * np.pi / _FACETS
@@ -44,11 +44,11 @@ class Dart:
         self._vanes = spine + style.vane[:, 1:] * self._spans[:, None]
         # They curl and twist too, so that from behind they are not four straight lines.
         width, length = style.vane[:, 1] / 18, (style.vane[:, 0] - style.vane[0, 0]) / 40
-        curl, twist = rng.normal(0, rng.uniform(0, 1.6), (2, 4, 1))
+        curl, twist = rng.normal(0, rng.uniform(0.6, 2), (2, 4, 1))
         normals = np.column_stack([-np.sin(turns), np.cos(turns)]) @ sides
         self._vanes += (width * (curl * width + twist * length))[..., None] * normals[:, None]
-        self._edge_px = 1 + int(rng.random() < 0.3)
-        self._edge_sheen = rng.uniform(0.4, 1.2, 4)
+        self._edge_px = 1 + int(rng.random() < 0.6)
+        self._edge_sheen = rng.uniform(0.55, 1.2, 4)
         self._sheen = rng.uniform(0.75, 1.2, 4)
 
     def cast_shadow(self, shadows: Pixels, lamp: View, depth: int) -> None:

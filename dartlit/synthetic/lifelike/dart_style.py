@@ -36,7 +36,7 @@ class DartStyle(NamedTuple):
 def random_style(rng: np.random.Generator) -> DartStyle:
     length, radius, nose = rng.uniform(36, 55), rng.uniform(3.0, 4.8), rng.uniform(2.5, 12)
     shaft_end = length + rng.uniform(24, 48)
-    point_radius = rng.uniform(0.6, 1.1)
+    point_radius = rng.uniform(0.65, 1.25)
     grips = np.linspace(nose, length - 2, rng.integers(4, 13))
     # From a straight barrel to a torpedo.
     girth = radius * (1 - rng.uniform(0, 0.25) * np.linspace(-0.5, 1, len(grips)) ** 2)
@@ -67,6 +67,8 @@ def random_style(rng: np.random.Generator) -> DartStyle:
     vane = shape * (rng.uniform(36, 47), rng.uniform(14.5, 19)) + (shaft_end - 5, 0)
     opacity = rng.uniform(0.5, 0.95) if rng.random() < 0.2 else 1.0
     edge = (any_colour(rng), [rng.uniform(60, 200)] * 3, inks[0])[rng.choice(3, p=(0.2, 0.3, 0.5))]
+    # Even black foil catches the light. A dart that cannot be seen teaches a net to take any speck for one.
+    edge = list(np.maximum(edge, rng.uniform(45, 90)))
     return DartStyle(np.array(profile), colours, gloss, vane, _random_print(rng, inks), opacity, edge)
 
 

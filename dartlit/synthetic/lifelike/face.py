@@ -103,16 +103,30 @@ def draw_face(board: Board, side: int, rng: np.random.Generator) -> Pixels:
 
 
 def _scar(face: Pixels, px_per_mm: float, singles: Floats, rng: np.random.Generator) -> None:
-    """Cracks, scratches and torn patches, none of which is a dart."""
+    """Cracks, scratches, specks and torn patches, none of which is a dart."""
     cracked = rng.random()
-    for _ in range(int(110 * rng.random() ** 3)):
-        colour = list(rng.dirichlet([1, 1]) @ singles)
+    for _ in range(int(70 * rng.random() ** 3)):
         start = rng.uniform(0.1, 0.9, 2) * len(face)
         if rng.random() < cracked:
             steps = rng.normal(rng.normal(0, 2, 2), 1.2, (rng.integers(2, 7), 2))
-            stroke(face, (start + px_per_mm * steps.cumsum(axis=0))[None], colour)
+            stroke(face, (start + px_per_mm * steps.cumsum(axis=0))[None], _worn_colour(singles, rng))
         else:
-            blot = polar_to_board(rng.uniform(0.3, 1.3, 8) * (0.8 + rng.exponential(1.6)), np.arange(8) * 45)
-            outline = start + px_per_mm * blot @ (np.eye(2) + rng.normal(0, 0.35, (2, 2)))
-            fill(face, outline, colour)
-            stroke(face, outline[None, : rng.integers(1, 7)], list(singles[0]))
+            _blot(face, start, px_per_mm * (0.8 + rng.exponential(1.4)), singles, rng)
+    # A cluster of marks is as large and as mottled as a barrel seen from behind.
+    for start in rng.uniform(0.12, 0.88, (rng.integers(3, 14), 2)) * len(face):
+        radius_px = px_per_mm * (rng.uniform(0.4, 1.2) if rng.random() < 0.5 else rng.uniform(1.2, 4.5))
+        for offset in rng.normal(0, 1.5 * px_per_mm + 0.5 * radius_px, (rng.integers(2, 5), 2)):
+            _blot(face, start + offset, radius_px, singles, rng)
+
+
+def _worn_colour(singles: Floats, rng: np.random.Generator) -> list[float]:
+    share = rng.random()
+    return list((share * singles[0] + (1 - share) * singles[1]) * rng.uniform(0.8, 1.2, 3))
+
+
+def _blot(face: Pixels, centre: Floats, radius_px: float, singles: Floats, rng: np.random.Generator) -> None:
+    blot = polar_to_board(radius_px * rng.uniform(0.3, 1.3, 8), np.arange(8) * 45)
+    outline = centre + blot @ (np.eye(2) + rng.normal(0, 0.35, (2, 2)))
+    fill(face, outline, any_colour(rng) if rng.random() < 0.25 else _worn_colour(singles, rng))
+    if radius_px > 2:
+        stroke(face, outline[None, : rng.integers(1, 7)], list(singles[0]))

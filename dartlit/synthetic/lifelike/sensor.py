@@ -26,7 +26,7 @@ def photograph(scene: Pixels, rng: np.random.Generator) -> Pixels:
 
 
 def _expose(scene: Pixels, rng: np.random.Generator) -> Pixels:
-    exposure = np.exp(rng.triangular(np.log(0.35), 0, np.log(1.7))) * rng.uniform(0.88, 1.12, 3)
+    exposure = np.exp(rng.triangular(np.log(0.5), 0, np.log(1.7))) * rng.uniform(0.88, 1.12, 3)
     cells = int(rng.integers(2, 6))
     gain = exposure * rng.normal(1, rng.uniform(0, 0.18), (cells, cells, 1))
     field = cv2.resize((100 * gain).clip(15, 255).astype(np.uint8), scene.shape[:2])

@@ -47,8 +47,8 @@ def random_distance(rng: np.random.Generator) -> float:
 
 
 def random_calibration(rng: np.random.Generator, distance_mm: float, board: Board) -> Floats:
-    """Two views in five are nearly face on, where darts are hardest to see."""
-    tilt = np.radians(rng.uniform(0, 10) if rng.random() < 0.4 else rng.uniform(8, _STEEPEST_DEGREES))
+    """One view in three is nearly face on, where darts are hardest to see."""
+    tilt = np.radians(rng.uniform(0, 10) if rng.random() < 1 / 3 else rng.uniform(8, _STEEPEST_DEGREES))
     bearing = rng.uniform(0, 2 * np.pi)
     # Cameras stand beside a board more often than above it.
     lean = np.sin(tilt) * np.array([np.cos(bearing), 0.75 * np.sin(bearing)])
