@@ -10,7 +10,7 @@ origin: >-
   Its model card, dartlit/starter/README.md, says where it fails.
 keep: last
 data:
-  train_images: 42000
+  train_images: 45000
   train_darts: 24
   patches: 20
   epoch_images: 3000
@@ -21,7 +21,7 @@ optimizer:
   weight_decay: 0.03
   warmup: 0.01
 trainer:
-  max_epochs: 14
+  max_epochs: 15
   # Rendering takes a third of the time, and two processes keep both cores busy through it.
   accelerator: cpu
   devices: 2

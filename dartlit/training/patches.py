@@ -9,7 +9,7 @@ from dartlit.coders.votes import STRIDE
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.detections import DART, Keypoints
 
-_AROUND_TIPS = 0.7
+_AROUND_TIPS = 0.6
 # How far from the middle of its patch a tip may lie, as a share of the side.
 _OFF_CENTRE = 0.28
 

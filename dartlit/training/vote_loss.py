@@ -10,6 +10,9 @@ from dartlit.coders.coder import Coder
 from dartlit.coders.votes import CORNER, LANDMARK_OFFSET, NEARNESS, TIP, TIP_OFFSET
 from dartlit.ranges import Weight
 
+# Patches hold many times more tips than photos do, which would make a net too ready to see one.
+_FALSE_ALARM = 4.0
+
 
 @dataclass(frozen=True)
 class VoteLoss:
@@ -24,6 +27,8 @@ class VoteLoss:
         entropy = functional.binary_cross_entropy_with_logits(
             raw[:, NEARNESS], wanted[:, NEARNESS], reduction="none"
         )
+        alarms = raw[:, NEARNESS].detach().sigmoid() * (wanted[:, NEARNESS] == 0)
+        entropy = entropy * (1 + _FALSE_ALARM * alarms)
         terms = {}
         for name, weight, channels, offset in (
             ("tip", 1.0, slice(TIP, CORNER), TIP_OFFSET),

@@ -34,7 +34,7 @@ class DartStyle(NamedTuple):
 
 
 def random_style(rng: np.random.Generator) -> DartStyle:
-    length, radius, nose = rng.uniform(36, 55), rng.uniform(3.0, 4.8), rng.uniform(2.5, 12)
+    length, radius, nose = rng.uniform(36, 55), rng.uniform(3.0, 4.8), rng.triangular(2, 5, 24)
     shaft_end = length + rng.uniform(24, 48)
     point_radius = rng.uniform(0.65, 1.25)
     grips = np.linspace(nose, length - 2, rng.integers(4, 13))

@@ -95,7 +95,7 @@ def draw_face(board: Board, side: int, rng: np.random.Generator) -> Pixels:
     for offset, colour in (*shade, (0, metal)):
         for wires in (rings, spokes):
             stroke(face, centre + px_per_mm * wires + offset, colour, thickness)
-    if rng.random() < 0.3:
+    if rng.random() < 0.45:
         radii = rng.choice([*board.radii_mm[1:], 60, 135], (40, 1)) + rng.normal(0, 2, (40, 2))
         staples = polar_to_board(radii, rng.choice(WIRE_DEGREES, (40, 1)) + rng.normal(0, 1, (40, 2)))
         stroke(face, centre + px_per_mm * staples, metal, thickness)
@@ -117,6 +117,12 @@ def _scar(face: Pixels, px_per_mm: float, singles: Floats, rng: np.random.Genera
         radius_px = px_per_mm * (rng.uniform(0.4, 1.2) if rng.random() < 0.5 else rng.uniform(1.2, 4.5))
         for offset in rng.normal(0, 1.5 * px_per_mm + 0.5 * radius_px, (rng.integers(2, 5), 2)):
             _blot(face, start + offset, radius_px, singles, rng)
+    # Bare fibres, as faint as a dark dart on a dark sector.
+    for start in rng.uniform(0.12, 0.88, (rng.integers(12), 2)) * len(face):
+        specks = start + px_per_mm * rng.normal(0, 4, (rng.integers(2, 8), 1, 2))
+        fibres = specks + px_per_mm * rng.normal(0, 0.7, (len(specks), 2, 2))
+        for half in (fibres[::2], fibres[1::2]):
+            stroke(face, half, list(singles[0] + rng.uniform(15, 80) * rng.uniform(0.6, 1.3, 3)))
 
 
 def _worn_colour(singles: Floats, rng: np.random.Generator) -> list[float]:

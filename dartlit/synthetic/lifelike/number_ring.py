@@ -79,9 +79,10 @@ def _logos(
         if rng.random() < 0.4:
             part[:] = cv2.flip(part, -1)
     # Trade marks and small print.
-    for _ in range(rng.integers(7)):
+    for _ in range(rng.integers(3, 14)):
         place, tall = rng.uniform(0.1, 0.9, 2) * (drawn, height), px_per_mm * rng.uniform(2.5, 6)
-        write(strip, invent_word(rng, 3), place.tolist(), tall, 0.15, FONTS[0], inks[rng.integers(3)])
+        words, faded = invent_word(rng, rng.choice([2, 3, 24])), rng.uniform(0.4, 1) * np.array(inks[2])
+        write(strip, words, place.tolist(), tall, 0.15, FONTS[0], (*inks, list(faded))[rng.integers(4)])
     return cv2.resize(strip, (length, height))
 
 

@@ -42,7 +42,7 @@ def invent_rows(split: SplitName, count: int, seed: int, board: Board, most_dart
         board_to_image = fit_homography(board.calibration_mm, calibration)
         # From the side, darts lie across the board, and a crowd of them would hide most tips.
         sideways = min(1, distance_mm * np.hypot(*board_to_image[2, :2] / board_to_image[2, 2]))
-        most = max(min(most_darts, 3), round(most_darts * (1 - 0.6 * sideways)))
+        most = max(min(most_darts, 3), round(most_darts * (1 - 0.7 * sideways)))
         darts = 0 if rng.random() < 0.03 else int(rng.integers(-(-most // 3), most + 1))
         tips = project(board_to_image, random_tips(rng, darts, board))
         tips = tips[(np.abs(tips - 0.5) < 0.5).all(axis=1)]
