@@ -1,0 +1,78 @@
+import json
+
+import pytest
+import yaml
+
+from dartlit import Scorer, score_darts
+from dartlit.backends.backend import load_backend
+from dartlit.starter import STARTER, find_model
+from tests.running import dartlit, photos, scalars
+
+BRIEF = ["data.epoch_images=6", "trainer.max_epochs=1", "trainer.accelerator=cpu"]
+
+
+@pytest.fixture(scope="module")
+def lifelike(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lifelike")
+    assert dartlit("render", "--lifelike", "--output", folder, "--count", 20, "--size", 640, "--seed", 9) == 0
+    return folder
+
+
+def test_it_is_small_and_says_how_it_was_made():
+    assert find_model(STARTER).stat().st_size < 8e6
+    assert "experiment=starter" in load_backend(STARTER).manifest.origin
+
+
+def test_predict_needs_no_model(lifelike, capsys):
+    assert dartlit("predict", lifelike / "train", "--json") == 0
+    records = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    assert records[0] == Scorer.load().score(records[0]["image"])
+    rows = json.loads((lifelike / "labels.json").read_bytes()).values()
+    totals = {
+        str(lifelike / row["img_folder"] / row["img_name"]): sum(
+            score.value for score in score_darts(row["xy"][:4], row["xy"][4:])
+        )
+        for row in rows
+        if any(row["xy"][0])
+    }
+    assert sum(record["total"] == totals.get(record["image"]) for record in records) >= 6
+
+
+@pytest.mark.parametrize("name", ["faceon", "cabinet", "toy"])
+def test_it_finds_real_boards(real_data, name):
+    files = sorted((real_data / "photos" / name).glob("*/*"))[::20]
+    scorer = Scorer.load()
+    assert {scorer.score(file)["status"] for file in files} == {"ok"}
+
+
+@pytest.mark.parametrize("output", ["starter.onnx", "starter.param"])
+def test_it_exports(tmp_path, lifelike, output):
+    assert dartlit("export", "starter", "--output", tmp_path / output, "--photos", lifelike / "val") == 0
+    photo = next((lifelike / "val").iterdir())
+    assert Scorer.load(tmp_path / output).score(photo)["total"] == Scorer.load().score(photo)["total"]
+
+
+def test_it_has_no_detection_layer(tmp_path, capsys):
+    assert dartlit("export", "starter", "--output", tmp_path / "a.param", "--detection-layer") == 2
+    assert "no detection layer for model=point" in capsys.readouterr().err
+
+
+def test_finetuning_starts_from_it(tmp_path, lifelike):
+    assert (
+        dartlit("train", "experiment=finetune", *photos(lifelike), *BRIEF, f"hydra.run.dir={tmp_path}") == 0
+    )
+    assert json.loads((tmp_path / "metrics.json").read_bytes())["val"]["boards_found"] == 100
+    assert yaml.safe_load((tmp_path / "config.yaml").read_bytes())["init"] == "starter"
+
+
+def test_its_recipe_learns(tmp_path):
+    small = ["data.train_images=8", "data.val_images=2", "data.epoch_images=40", "trainer.max_epochs=1"]
+    small += ["data.input_size=256", "model.width=0.25", "trainer.devices=1", "trainer.log_every_n_steps=1"]
+    assert dartlit("train", "experiment=starter", *small, f"hydra.run.dir={tmp_path}") == 0
+    losses = scalars(tmp_path, "train/loss")
+    assert max(losses[-3:]) < min(losses[:3])
+
+
+def test_patches_are_refused_for_a_net_that_needs_the_whole_board(tmp_path, capsys):
+    assert dartlit("train", "model=tiny", "+data.patches=4", f"hydra.run.dir={tmp_path}") == 2
+    assert "data.patches needs model=point" in capsys.readouterr().err
