@@ -86,7 +86,7 @@ def suppress(detections: Detections, iou: float, per_class: bool = True) -> Dete
     if per_class:
         clashes &= ranked.classes[:, None] == ranked.classes
     kept = np.ones(len(ranked), dtype=bool)
-    for index in clashes.any(axis=1).nonzero()[0].tolist():
+    for index in np.flatnonzero(clashes.any(axis=1)).tolist():
         if kept[index]:
             kept &= ~clashes[index]
     return ranked[kept]
