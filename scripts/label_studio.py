@@ -82,6 +82,8 @@ def serving(folder: Path) -> Iterator[Server]:
         "USER_TOKEN": server.secret,
     }
     variables = os.environ | {f"LABEL_STUDIO_{key}": value for key, value in settings.items()}
+    # No setting stops it fetching tips from GitHub. As its own proxy, it refuses them.
+    variables |= {"https_proxy": server.url, "no_proxy": "127.0.0.1"}
     command = [str(program), "start", "--no-browser", "--internal-host", "127.0.0.1", "--port", str(port)]
     with (state / "log.txt").open("w") as log:
         process = subprocess.Popen(command, env=variables, stdout=log, stderr=log)

@@ -25,7 +25,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--output", type=Path, required=True, metavar="DIR")
     parser.add_argument("--model", type=Path, default=STARTER, help="default: the starter")
     options = parser.parse_args(arguments)
-    done = prelabel(load_backend(options.model), options.model.name, options.photos, options.output)
+    done = prelabel(load_backend(options.model), options.photos, options.output)
     status = max(map(report, done.errors), default=0)
     places = {"folder": options.output.absolute(), "previews": PREVIEWS, "photos": options.photos}
     print(_NEXT_STEPS.format(**done._asdict(), **places))

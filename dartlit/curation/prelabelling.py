@@ -33,7 +33,7 @@ class Prelabelled(NamedTuple):
     errors: list[ImageError]
 
 
-def prelabel(model: Backend, model_name: str, photos: Path, output: Path) -> Prelabelled:
+def prelabel(model: Backend, photos: Path, output: Path) -> Prelabelled:
     previews = output.resolve() / PREVIEWS
     if photos.resolve().is_relative_to(previews):
         raise DartlitError(f"the previews in {previews} would overwrite the photos: name another --output")
@@ -62,7 +62,7 @@ def prelabel(model: Backend, model_name: str, photos: Path, output: Path) -> Pre
             continue
         marks, certainty = _judge(located.sighting, selection) if located else ([], 0.0)
         image = MarkedImage(name, name, [file.absolute()], marks, size=size)
-        tasks.append(make_task(image, f"{PREVIEWS}/{name}.jpg", certainty, model_name))
+        tasks.append(make_task(image, f"{PREVIEWS}/{name}.jpg", certainty))
     tasks.sort(key=lambda task: task["predictions"][0]["score"])
     write_atomically(output / "config.xml", CONFIG.encode())
     write_atomically(output / "tasks.json", json.dumps(tasks, indent=1).encode())

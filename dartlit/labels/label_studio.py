@@ -174,7 +174,7 @@ def _marks_of(regions: Sequence[Any]) -> list[Mark]:
     return marks
 
 
-def make_task(image: MarkedImage, preview: str, certainty: float, model: str) -> dict[str, Any]:
+def make_task(image: MarkedImage, preview: str, certainty: float) -> dict[str, Any]:
     """`preview` is relative to the folder from which Label Studio serves local files."""
     width, height = image.size or (0, 0)
     result = [
@@ -198,4 +198,6 @@ def make_task(image: MarkedImage, preview: str, certainty: float, model: str) ->
         "model_points": json.dumps(image.marks),
         "dartlit_version": 1,
     }
-    return {"data": data, "predictions": [{"model_version": model, "score": certainty, "result": result}]}
+    # One name for every model: a project shows only the predictions that are named as its first were.
+    prediction = {"model_version": "dartlit", "score": certainty, "result": result}
+    return {"data": data, "predictions": [prediction]}
