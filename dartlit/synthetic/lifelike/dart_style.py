@@ -52,7 +52,7 @@ def random_style(rng: np.random.Generator) -> DartStyle:
         (shaft_end + 6, rng.uniform(1.5, 2.2)),
         (shaft_end + 7, 0),
     ]
-    metal = _METALS[rng.choice(len(_METALS), p=(0.38, 0.19, 0.17, 0.19, 0.07))] * rng.uniform(0.75, 1.3)
+    metal = _METALS[rng.choice(len(_METALS), p=(0.35, 0.18, 0.16, 0.18, 0.13))] * rng.uniform(0.75, 1.3)
     colours = np.tile(metal, (len(profile) - 1, 1))
     colours[0] = rng.uniform(12, 60) if rng.random() < 0.4 else rng.uniform(70, 200)
     colours[4:-4:2] = any_colour(rng) if rng.random() < 0.12 else metal * rng.uniform(0.45, 1)

@@ -1,4 +1,4 @@
-"""A board seen head on: its colours, wear and wires."""
+"""A board seen head on: its colours and its wear."""
 
 from functools import lru_cache
 
@@ -10,6 +10,7 @@ from dartlit.domain.board import SECTOR_DEGREES, WIRE_DEGREES, Board, polar_to_b
 from dartlit.synthetic.face import face_to_board
 from dartlit.synthetic.lifelike.number_ring import draw_number_ring
 from dartlit.synthetic.lifelike.paint import any_colour, fill, stroke
+from dartlit.synthetic.lifelike.wires import draw_wires
 
 # A pixel's colour is looked up by its field and its level of wear, which share one byte.
 _LEVELS = 16
@@ -76,7 +77,7 @@ def _palette(colours: Floats, rng: np.random.Generator) -> Pixels:
 
 def draw_face(board: Board, side: int, rng: np.random.Generator) -> Pixels:
     """Laid out as `face_to_board` says."""
-    px_per_mm, centre = 1 / face_to_board(side)[0, 0], (side - 1) / 2
+    px_per_mm = 1 / face_to_board(side)[0, 0]
     colours = _colours(rng)
     top, left = rng.integers(side, size=2)
     wear = _wear(side, int(rng.integers(_WEAR_MAPS)))[top : top + side, left : left + side]
@@ -85,20 +86,7 @@ def draw_face(board: Board, side: int, rng: np.random.Generator) -> Pixels:
     ground = list(colours[-1, 0] * rng.uniform(0.8, 1.1))
     draw_number_ring(face, px_per_mm, board.double_outer_mm + 1, ground, metal, rng)
     _scar(face, px_per_mm, colours[2], rng)
-
-    rings = polar_to_board(np.array(board.radii_mm)[:, None], np.linspace(0, 360, 81))
-    overhang = rng.uniform(0, 13) * (rng.random() < 0.8)
-    spokes = polar_to_board([board.bull_mm, board.double_outer_mm + overhang], WIRE_DEGREES[:, None])
-    thickness = px_per_mm * (0.6 if rng.random() < 0.6 else rng.uniform(0.9, 1.5))
-    # Round wire stands above the face, and has a dark side.
-    shade = [(rng.normal(0, 0.5 * px_per_mm, 2), list(colours[2, 0]))] * (rng.random() < 0.45)
-    for offset, colour in (*shade, (0, metal)):
-        for wires in (rings, spokes):
-            stroke(face, centre + px_per_mm * wires + offset, colour, thickness)
-    if rng.random() < 0.45:
-        radii = rng.choice([*board.radii_mm[1:], 60, 135], (40, 1)) + rng.normal(0, 2, (40, 2))
-        staples = polar_to_board(radii, rng.choice(WIRE_DEGREES, (40, 1)) + rng.normal(0, 1, (40, 2)))
-        stroke(face, centre + px_per_mm * staples, metal, thickness)
+    draw_wires(face, px_per_mm, board, metal, list(colours[2, 0]), rng)
     return face
 
 
