@@ -8,14 +8,25 @@ init: starter
 # A few validation photos cannot tell one epoch from the next.
 keep: last
 data:
-  epoch_images: 1500
-  batch_size: 3
+  input_size: 800
+  patch_size: 160
+  epoch_images: 2800
+  batch_size: 2
 paste:
-  rendered_darts: 6
+  rendered_darts: 5
   own_darts: 4
-  scene_p: 0.15
+  scene_p: 0.1
+augment:
+  steps:
+    warp:
+      # A fixed camera sees darts point one way.
+      flip_left_right_p: 0.15
+      rotate_p: 0.2
 optimizer:
   lr: 0.002
   weight_decay: 0.03
+selection:
+  # On a board that it knows, the net seldom invents a dart.
+  dart_confidence: 0.25
 trainer:
-  max_epochs: 6
+  max_epochs: 4
