@@ -16,6 +16,7 @@ augment:
       shift: 0.03
       perspective_p: 0.5
       perspective: 0.04
+      keep_side_views: false
     light:
       _target_: albumentations.RandomBrightnessContrast
       brightness_limit: 0.15

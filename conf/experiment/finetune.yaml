@@ -13,15 +13,14 @@ data:
   epoch_images: 2800
   batch_size: 2
 paste:
-  rendered_darts: 5
+  rendered_darts: 6
   own_darts: 4
   scene_p: 0.1
 augment:
   steps:
     warp:
-      # A fixed camera sees darts point one way.
-      flip_left_right_p: 0.15
-      rotate_p: 0.2
+      # From the side, every dart points one way.
+      keep_side_views: true
 optimizer:
   lr: 0.002
   weight_decay: 0.03

@@ -15,6 +15,8 @@ from dartlit.ranges import Chance, Degrees, SmallShare
 
 # The colours repeat every two sectors.
 _SYMMETRY_DEGREES = 2 * SECTOR_DEGREES
+# How much nearer the camera one edge of the board is than the bull.
+_SIDE_VIEW_TAPER = 0.05
 
 
 def _about(centre: Floats, degrees: float, scale: float = 1.0) -> Floats:
@@ -25,7 +27,8 @@ class BoardWarp(DualTransform):  # type: ignore[misc]
     """Flips and rotates the board in its own plane, then turns, zooms, shifts and tilts the view.
 
     The board looks the same after the first kind of step, so those move the darts and leave the
-    calibration points. Keypoints are x, y and class, with pixel centres at integers.
+    calibration points. `keep_side_views` leaves out those that would move a camera beside the board
+    to another side. Keypoints are x, y and class, with pixel centres at integers.
     """
 
     @validate_call
@@ -42,6 +45,7 @@ class BoardWarp(DualTransform):  # type: ignore[misc]
         shift: SmallShare = 0.02,
         perspective_p: Chance = 0.0,
         perspective: SmallShare = 0.04,
+        keep_side_views: bool = False,
         p: Chance = 1.0,
     ) -> None:
         super().__init__(p=p)
@@ -51,6 +55,7 @@ class BoardWarp(DualTransform):  # type: ignore[misc]
         self.zoom_p, self.zoom = zoom_p, zoom
         self.shift_p, self.shift = shift_p, shift
         self.perspective_p, self.perspective = perspective_p, perspective
+        self.keep_side_views = keep_side_views
 
     @property
     def targets_as_params(self) -> list[str]:
@@ -81,12 +86,17 @@ class BoardWarp(DualTransform):  # type: ignore[misc]
             return np.eye(3)
         points = np.array([calibration[kind] for kind in CALIBRATION_CLASSES], dtype=float)
         image_to_board = fit_homography(points, STANDARD_BOARD.calibration_mm)
+        board_to_image = np.linalg.inv(image_to_board)
+        tapers = np.abs(board_to_image[2, :2] / board_to_image[2, 2]) * STANDARD_BOARD.double_outer_mm
+        from_x, from_y = self.keep_side_views & (tapers > _SIDE_VIEW_TAPER)
         flips = [
-            -1 if self._happens(chance) else 1 for chance in (self.flip_left_right_p, self.flip_up_down_p)
+            -1 if self._happens(chance) and not from_side else 1
+            for chance, from_side in ((self.flip_left_right_p, from_x), (self.flip_up_down_p, from_y))
         ]
-        steps = self._happens(self.rotate_p) * self.random_generator.integers(round(360 / _SYMMETRY_DEGREES))
+        rotates = self._happens(self.rotate_p) and not (from_x or from_y)
+        steps = rotates * self.random_generator.integers(round(360 / _SYMMETRY_DEGREES))
         on_board = _about(np.zeros(2), steps * _SYMMETRY_DEGREES) @ np.diag([*flips, 1])
-        return np.asarray(np.linalg.inv(image_to_board) @ on_board @ image_to_board)
+        return np.asarray(board_to_image @ on_board @ image_to_board)
 
     def _draw_view(self, size: Floats) -> Floats:
         degrees = self._spread(self.turn_p, self.turn_degrees)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 from lightning.pytorch.utilities import rank_zero_only
-from pydantic import NonNegativeInt
+from pydantic import NonNegativeInt, PositiveInt
 
 from dartlit.datasets.source import Images
 from dartlit.domain.arrays import Floats, Pixels
@@ -39,6 +39,8 @@ class Pasting:
     rendered_darts: NonNegativeInt = 0
     own_darts: NonNegativeInt = 0
     scene_p: Chance = 0.0
+    # A set with more photos than this learns best from its own darts: pasting gets rarer in proportion.
+    few_photos: PositiveInt = 20
 
 
 class Paster:
@@ -46,6 +48,7 @@ class Paster:
         self, pasting: Pasting, rows: Sequence[Row], images: Images, size: int, board: Board
     ) -> None:
         self._pasting, self._board = pasting, board
+        self._chance = pasting.few_photos / len(rows)
         self._cutouts = _own_darts(rows, images, size) if pasting.own_darts else {}
         if pasting.own_darts:
             count = sum(map(len, self._cutouts.values()))
@@ -53,6 +56,8 @@ class Paster:
 
     def __call__(self, image: Pixels, row: Row, rng: np.random.Generator) -> tuple[Pixels, Keypoints]:
         size, board = len(image), self._board
+        if rng.random() > self._chance:
+            return image, row.keypoints
         if rng.random() < self._pasting.scene_p:
             seed = int(rng.integers(2**62))
             (row,) = scene.invent_rows("train", 1, seed, board, _DARTS_A_SCENE)
