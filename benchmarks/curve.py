@@ -1,4 +1,4 @@
-"""PCS against the number of labelled photos that the starter is fine-tuned on. About ten minutes a point.
+"""PCS against the number of labelled photos that the starter is fine-tuned on. About ten minutes.
 
 Runs are kept in --output, so that a second call carries on. Empty it after a change to the code.
 """
@@ -6,7 +6,7 @@ Runs are kept in --output, so that a second call carries on. Empty it after a ch
 import argparse
 from pathlib import Path
 
-from real_sets import VAL_FOLDERS, evaluate, finetune, root_of, show, show_header
+from real_sets import SHORT, VAL_FOLDERS, evaluate, finetune, root_of, show, show_header
 
 from dartlit.labels.json_file import read_labels, write_labels
 from dartlit.natural_order import natural_key
@@ -26,8 +26,7 @@ def write_subset(name: str, count: int, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--set", choices=["cabinet", "toy"], default="cabinet")
-    parser.add_argument("--output", type=Path, default=Path("runs/headline"))
-    parser.add_argument("overrides", nargs="*", help="of experiment=finetune")
+    parser.add_argument("--output", type=Path, default=Path("runs/curve"))
     options = parser.parse_args()
     name = options.set
     show_header()
@@ -36,8 +35,8 @@ def main() -> None:
         folder = options.output / f"{name}_{count}"
         write_subset(name, count, folder)
         subset = [f"data.root={folder}", f"data.images={root_of(name)}"]
-        show(str(count), finetune(name, folder / "run", *subset, *options.overrides))
-    show("all", finetune(name, options.output / name, *options.overrides))
+        show(str(count), finetune(name, folder / "run", *subset, *SHORT))
+    show("all", finetune(name, options.output / name, *SHORT))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""PCS of the starter and of fine-tuning on each real set, and speed beside YOLO11n. About 45 minutes.
+"""PCS of the starter and of fine-tuning on each real set, and speed beside YOLO11n. About 25 minutes.
 
 Runs are kept in --output, so that a second call carries on. Empty it after a change to the code.
 """
@@ -7,12 +7,16 @@ import argparse
 from pathlib import Path
 
 from against_yolo import show_speed
-from real_sets import VAL_FOLDERS, evaluate, finetune, show, show_header
+from real_sets import SHORT, VAL_FOLDERS, evaluate, finetune, show, show_header
 
 ABLATIONS = {
+    "nothing": [],
     "the starter": ["init=null"],
     "rendered darts": ["paste.rendered_darts=0"],
     "own darts": ["paste.own_darts=0"],
+    "flips and rotations": [
+        f"augment.steps.warp.{step}_p=0" for step in ("flip_left_right", "flip_up_down", "rotate")
+    ],
     "any pasting": ["paste.rendered_darts=0", "paste.own_darts=0", "paste.scene_p=0"],
 }
 
@@ -28,9 +32,8 @@ def main() -> None:
     for name in VAL_FOLDERS:
         show(f"Fine-tuned, `{name}`", finetune(name, options.output / name))
     for ingredient, overrides in ABLATIONS.items() if options.ablations else ():
-        show(
-            f"Without {ingredient}", finetune("faceon", options.output / f"without {ingredient}", *overrides)
-        )
+        run = options.output / f"without {ingredient}"
+        show(f"Without {ingredient}", finetune("faceon", run, *SHORT, *overrides))
     print()
     show_speed(options.output / "cabinet" / "model.safetensors", options.output / "ultralytics")
 

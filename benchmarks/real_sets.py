@@ -12,6 +12,8 @@ VAL_FOLDERS = {
     "cabinet": "utrecht_01_07_2023_2",
     "toy": "utrecht_07_09_2024_2,utrecht_07_11_2024",
 }
+# A quarter of the fine-tuning recipe, for tables of many runs.
+SHORT = ("trainer.max_epochs=1",)
 
 
 def root_of(name: str) -> Path:

@@ -1,5 +1,5 @@
 # @package _global_
-# From the starter to one board, in about ten minutes on two cores, whatever the size of the set.
+# From the starter to one board, in under ten minutes on two cores, whatever the size of the set.
 defaults:
   - override /model: point
   - override /data: photos
@@ -10,19 +10,19 @@ keep: last
 data:
   input_size: 800
   patch_size: 160
-  epoch_images: 2800
-  batch_size: 2
+  epoch_images: 1500
+  batch_size: 3
 paste:
   rendered_darts: 6
   own_darts: 4
-  scene_p: 0.1
+  scene_p: 0.15
 augment:
   steps:
     warp:
       # From the side, every dart points one way.
       keep_side_views: true
 optimizer:
-  lr: 0.002
+  lr: 0.001
   weight_decay: 0.03
 selection:
   # On a board that it knows, the net seldom invents a dart.

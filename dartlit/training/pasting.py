@@ -40,7 +40,7 @@ class Pasting:
     own_darts: NonNegativeInt = 0
     scene_p: Chance = 0.0
     # A set with more photos than this learns best from its own darts: pasting gets rarer in proportion.
-    few_photos: PositiveInt = 20
+    few_photos: PositiveInt = 15
 
 
 class Paster:
