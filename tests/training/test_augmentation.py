@@ -57,6 +57,16 @@ def test_steps_in_the_plane_move_the_darts_and_not_the_board(step, degrees):
     assert seen == degrees
 
 
+@pytest.mark.parametrize(("slope", "degrees"), [((1e-3, 0), 155), ((0, 1e-3), 335), ((0, 0), 205)])
+def test_a_camera_beside_the_board_stays_on_its_side(slope, degrees):
+    board_to_image = np.array([[0.002, 0, 0], [0, 0.002, 0], [*slope, 1]])
+    xy = project(board_to_image, np.vstack([STANDARD_BOARD.calibration_mm, TIP_MM])) + 0.5
+    step = BoardWarp(1.0, 1.0, rotate_p=float(any(slope)), keep_side_views=True)
+    _, points = Augmentation([step])(np.zeros((64, 64, 3), np.uint8), Keypoints(xy, POINTS.classes), [0])
+    moved = project(np.linalg.inv(board_to_image), points.xy[4:] - 0.5)
+    np.testing.assert_allclose(moved, polar_to_board([80], degrees), atol=0.01)
+
+
 @pytest.mark.parametrize("kept", [slice(1, 5), slice(0, 0)])
 def test_without_a_whole_board_only_the_view_changes(kept):
     partial = Keypoints(POINTS.xy[kept], POINTS.classes[kept])

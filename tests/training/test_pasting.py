@@ -58,6 +58,11 @@ def test_rendered_darts_change_the_photo_at_their_labels_and_leave_the_cached_on
     assert np.array_equal(BARE, before)
 
 
+def test_a_set_of_many_photos_gets_less_pasting():
+    samples = pasted(Pasting(scene_p=1, few_photos=1), seeds=range(70))
+    assert 4 <= sum(image is not BARE for image, _ in samples) <= 18
+
+
 def test_a_photo_without_a_board_gets_no_darts():
     row = replace(BARE_ROW, calibration=(None,) * 4)
     assert all(image is BARE and not len(points.xy) for image, points in pasted(Pasting(3, 3), row))
