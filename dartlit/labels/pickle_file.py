@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import pickletools
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -54,9 +55,17 @@ class _Unpickler(pickle.Unpickler):
 def read_pickle(path: Path) -> Entries:
     content = read_label_file(path)
     try:
+        _check_sizes(content)
         return _entries(_Unpickler(io.BytesIO(content)).load())
     except Exception as error:  # A damaged pickle can raise anything.
         raise DartlitError(f"{path} is not a pickled pandas frame of labels: {error}") from error
+
+
+def _check_sizes(content: bytes) -> None:
+    """The unpickler allocates what a length or a memo index says, and one damaged byte can say gigabytes."""
+    for opcode, argument, position in pickletools.genops(content):
+        if opcode.name.endswith("PUT") and int(argument or 0) > len(content):
+            raise ValueError(f"it is damaged at byte {position}")
 
 
 def _entries(frame: Any) -> Entries:

@@ -78,6 +78,12 @@ def test_damage_gives_a_message_or_finite_points(tmp_path, write):
     assert complaints > 20
 
 
+def test_a_pickle_that_asks_for_gigabytes_is_refused(tmp_path):
+    (tmp_path / "labels.pkl").write_bytes(b"\x80\x02Nr\x00\x00\x00\x10.")
+    with pytest.raises(DartlitError, match="damaged at byte 3"):
+        read(tmp_path / "labels.pkl")
+
+
 @pytest.mark.parametrize("write", WRITERS)
 @pytest.mark.parametrize(("x", "cause"), [(400, "pixels"), (float("nan"), "nan")])
 def test_a_bad_point_names_its_row_and_cause(tmp_path, write, x, cause):
