@@ -1,7 +1,6 @@
 """The page of `dartlit check`: each suspect photo drawn over, and where on the board the darts lie."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +9,9 @@ from dartlit.curation.checks import Finding, tips_on_board
 from dartlit.datasets.source import Images
 from dartlit.domain.arrays import Pixels
 from dartlit.domain.board import STANDARD_BOARD, Board
-from dartlit.domain.homography import check_calibration
+from dartlit.domain.homography import why_no_board
 from dartlit.domain.selection import Sighting
 from dartlit.drawing import draw_keypoints, draw_outcome, draw_sighting
-from dartlit.errors import NotABoardError
 from dartlit.evaluation.results import Result
 from dartlit.labels.rows import Row
 from dartlit.pages import board_outline, inline_jpeg, write_page
@@ -49,10 +47,6 @@ def write_check_page(
 
 def _draw_labels(image: Pixels, row: Row) -> Pixels:
     # Crossed points are shown without wires.
-    with suppress(NotABoardError):
-        if row.calibration_xy is not None:
-            check_calibration(row.calibration_xy)
-            image = draw_sighting(
-                image, Sighting(row.calibration_xy, np.empty((0, 2)), np.empty(0)), STANDARD_BOARD
-            )
+    if (points := row.calibration_xy) is not None and not why_no_board(points):
+        image = draw_sighting(image, Sighting(points, np.empty((0, 2)), np.empty(0)), STANDARD_BOARD)
     return draw_keypoints(image, row.keypoints)

@@ -11,9 +11,8 @@ from dartlit.curation.likeness import find_twins
 from dartlit.datasets.source import Images
 from dartlit.domain.arrays import Floats
 from dartlit.domain.board import CALIBRATION_NAMES, STANDARD_BOARD
-from dartlit.domain.homography import check_calibration, fit_image_to_board, project
+from dartlit.domain.homography import fit_image_to_board, project, why_no_board
 from dartlit.domain.point_order import UPRIGHT, fault_of_order, upright_order
-from dartlit.errors import NotABoardError
 from dartlit.labels.rows import Row, SplitName
 from dartlit.progress import with_progress
 from dartlit.scorer.verify import shows_board
@@ -39,7 +38,7 @@ class Finding(NamedTuple):
 
 def tips_on_board(row: Row) -> Floats:
     """In millimetres. None are given where the row has no board."""
-    if row.calibration_xy is None or _why_no_board(row.calibration_xy):
+    if row.calibration_xy is None or why_no_board(row.calibration_xy):
         return np.empty((0, 2))
     return project(fit_image_to_board(row.calibration_xy, STANDARD_BOARD), row.tips_xy)
 
@@ -55,7 +54,7 @@ def check_points(rows: Sequence[Row]) -> Iterator[Finding]:
             yield Finding.on(row, "calibration", f"calibration points are missing: {', '.join(names)}")
         elif row.calibration_xy is not None:
             order = upright_order(row.calibration_xy)
-            if cause := _why_no_board(row.calibration_xy):
+            if cause := why_no_board(row.calibration_xy):
                 yield Finding.on(row, "calibration", cause)
             elif fault_of_order(order) == "mirrored":
                 cause = "two calibration points are swapped, or the photo is a mirror image"
@@ -77,7 +76,7 @@ def check_fit(rows: Sequence[Row], images: Images) -> Iterator[Finding]:
         points = row.calibration_xy
         if (
             points is not None
-            and not _why_no_board(points)
+            and not why_no_board(points)
             and not shows_board(images.read(row, _LOOK_SIDE), points)
         ):
             yield Finding.on(row, "calibration", "the calibration points do not fit a board in the photo")
@@ -96,11 +95,3 @@ def check_twins(
                 f"a leak: this {splits[second.path]} photo {likeness} {first.path}, in {splits[first.path]}"
             )
             yield Finding.on(second, "leak", cause, first)
-
-
-def _why_no_board(calibration: Floats) -> str | None:
-    try:
-        check_calibration(calibration)
-    except NotABoardError as error:
-        return str(error)
-    return None

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from dartlit.domain.arrays import Pixels
 from dartlit.domain.framing import USUAL_FRAMING, ring_box, window_for
-from dartlit.domain.homography import check_calibration
-from dartlit.errors import DartlitError, NotABoardError
+from dartlit.domain.homography import why_no_board
+from dartlit.errors import DartlitError
 from dartlit.images.photo import Photo
 from dartlit.images.read import Decoded, ImageError, read_image
 from dartlit.images.resize import stretch
@@ -60,13 +60,10 @@ class ImageFolder:
             if isinstance(error.__cause__, FileNotFoundError):
                 return BadRow(row.id, row.path, f"the image is missing from {self.root}")
             return BadRow(row.id, row.path, f"cannot read the image: {error.cause}")
-        if not self.frames or (self.crop and row.crop) or row.calibration_xy is None:
+        points = row.calibration_xy
+        if not self.frames or (self.crop and row.crop) or points is None or why_no_board(points):
             return row
-        try:
-            check_calibration(row.calibration_xy)
-        except NotABoardError:
-            return row
-        ring = ring_box(row.calibration_xy)
+        ring = ring_box(points)
         if (ring.size * size).max() >= _CROPPED_FROM * max(size):
             return row
         window = window_for(ring, USUAL_FRAMING)

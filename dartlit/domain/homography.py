@@ -45,6 +45,15 @@ def check_calibration(points: Floats) -> None:
         )
 
 
+def why_no_board(points: Floats) -> str | None:
+    """What `check_calibration` would raise, or None where the points can be a board."""
+    try:
+        check_calibration(points)
+    except NotABoardError as error:
+        return str(error)
+    return None
+
+
 def _basis_to(points: Floats) -> list[tuple[float, float, float]]:
     """The columns of the map that takes the three axes and (1, 1, 1) to four points."""
     (ax, ay), (bx, by), (cx, cy), (dx, dy) = points.tolist()

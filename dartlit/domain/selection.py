@@ -6,8 +6,7 @@ import numpy as np
 
 from dartlit.domain.arrays import Floats
 from dartlit.domain.detections import CALIBRATION_CLASSES, CLASSES, DART, Detections, suppress
-from dartlit.domain.homography import check_calibration
-from dartlit.errors import NotABoardError
+from dartlit.domain.homography import why_no_board
 
 
 @dataclass(frozen=True)
@@ -64,8 +63,4 @@ def _best_calibration(ranked: Detections) -> Floats | None:
     if not set(CALIBRATION_CLASSES) <= set(classes):
         return None
     points = ranked.centres[[classes.index(wanted) for wanted in CALIBRATION_CLASSES]].astype(float)
-    try:
-        check_calibration(points)
-    except NotABoardError:
-        return None
-    return points
+    return None if why_no_board(points) else points
