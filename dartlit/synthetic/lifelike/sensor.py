@@ -8,16 +8,20 @@ import numpy as np
 from dartlit.domain.arrays import Pixels
 
 _NOISE_LEVELS = 16
+# A camera that exposes for a mostly black board turns its light sectors pure white.
+_BURNT_OUT = 0.1
 
 
 def photograph(scene: Pixels, rng: np.random.Generator) -> Pixels:
     image = _expose(scene, rng)
-    sigma = len(image) / 640 * (0.3 + 0.9 * rng.random() ** 1.5)
+    sigma = len(image) / 640 * (0.3 + 0.9 * rng.random() ** 2.2)
     image = cv2.GaussianBlur(image, (5, 5), sigma)
-    image = add_noise(image, 0.5 + 8 * rng.random() ** 2.5, rng)
+    image = add_noise(image, 0.5 + 7 * rng.random() ** 3, rng)
     if rng.random() < 0.4:
         amount = rng.uniform(0.3, 1.5)
-        image = cv2.addWeighted(image, 1 + amount, cv2.GaussianBlur(image, (5, 5), 1.3), -amount, 0)
+        image = cv2.addWeighted(
+            image, 1 + amount, cv2.GaussianBlur(image, (7, 7), rng.uniform(1, 2.2)), -amount, 0
+        )
     if rng.random() < 0.5:
         bgr = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
         _, encoded = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 96))])
@@ -27,6 +31,8 @@ def photograph(scene: Pixels, rng: np.random.Generator) -> Pixels:
 
 def _expose(scene: Pixels, rng: np.random.Generator) -> Pixels:
     exposure = np.exp(rng.triangular(np.log(0.5), 0, np.log(1.7))) * rng.uniform(0.88, 1.12, 3)
+    if rng.random() < _BURNT_OUT:
+        exposure = rng.uniform(1.3, 2.1) * rng.uniform(0.95, 1.05, 3)
     cells = int(rng.integers(2, 6))
     gain = exposure * rng.normal(1, rng.uniform(0, 0.18), (cells, cells, 1))
     field = cv2.resize((100 * gain).clip(15, 255).astype(np.uint8), scene.shape[:2])

@@ -9,6 +9,7 @@ from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.board import Board, polar_to_board
 from dartlit.synthetic.lifelike.dart import Dart
 from dartlit.synthetic.lifelike.dart_style import random_style
+from dartlit.synthetic.lifelike.mirror import Mirror
 from dartlit.synthetic.lifelike.sprite import Sprite
 from dartlit.synthetic.lifelike.view import View
 
@@ -55,7 +56,8 @@ def throw_darts(image: Pixels, view: View, tips_mm: Floats, rng: np.random.Gener
     if darts and rng.random() < 0.6:
         _cast_shadows(image, view, darts, lamps, rng)
     darts.sort(key=lambda dart: -np.linalg.norm(dart.tip - view.eye_mm))
-    return (dart.sprite(view, lamps[0], image.shape[0]) for dart in darts)
+    mirror = Mirror(image, view, rng)
+    return (dart.sprite(view, lamps[0], mirror, image.shape[0]) for dart in darts)
 
 
 def _cast_shadows(
