@@ -9,15 +9,18 @@ origin: >-
   Trained on rendered images alone, by python -m dartlit.train experiment=starter.
   Its model card, dartlit/starter/README.md, says where it fails.
 keep: last
+loss:
+  whole_dart: 1.0
 data:
-  train_images: 45000
+  input_size: 704
+  train_images: 90000
   train_darts: 24
-  patches: 20
-  epoch_images: 3000
+  patches: 32
+  epoch_images: 6000
   batch_size: 2
   cache_mb: 0
 optimizer:
-  lr: 0.006
+  lr: 0.012
   weight_decay: 0.03
   warmup: 0.01
 trainer:

@@ -9,8 +9,10 @@ loss:
   nearness: 1.0
   offset: 1.5
   calibration: 0.15
+  whole_dart: 0.0
 
 data:
   input_size: 640
   patches: 10
   patch_size: 128
+  mixed_batches: 24

@@ -16,6 +16,15 @@ class _Residual(nn.Sequential):
         return features + refined
 
 
+def output_layer(inputs: int, outputs: int, nearness: slice) -> nn.Conv2d:
+    layer = nn.Conv2d(inputs, outputs, 1)
+    bias = torch.zeros(outputs)
+    bias[nearness] = _EMPTY_CELL_LOGIT
+    layer.bias = nn.Parameter(bias)
+    nn.init.normal_(layer.weight, std=0.01)
+    return layer
+
+
 class PointNet(nn.Module):
     """RGB in 0..1, `[B, 3, S, S]`, to one raw map `[B, 8, S / 8, S / 8]`."""
 
@@ -36,13 +45,14 @@ class PointNet(nn.Module):
             _Residual(conv_block(at_16, at_16)),
             upsample_block(at_16, at_8),
         )
-        output = nn.Conv2d(2 * at_8, CHANNELS, 1)
-        bias = torch.zeros(CHANNELS)
-        bias[NEARNESS] = _EMPTY_CELL_LOGIT
-        output.bias = nn.Parameter(bias)
-        nn.init.normal_(output.weight, std=0.01)
+        self.feature_channels = 2 * at_8
+        output = output_layer(self.feature_channels, CHANNELS, NEARNESS)
         self.head = nn.Sequential(conv_block(at_8, at_8), conv_block(at_8, 2 * at_8, kernel=1), output)
 
-    def forward(self, images: Tensor) -> list[Tensor]:
+    def features(self, images: Tensor) -> Tensor:
         fine = self.fine(images)
-        return [self.head(fine + self.context(fine))]
+        features: Tensor = self.head[1](self.head[0](fine + self.context(fine)))
+        return features
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        return [self.head[-1](self.features(images))]

@@ -9,7 +9,7 @@ from pydantic import validate_call
 
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.board import SECTOR_DEGREES, STANDARD_BOARD
-from dartlit.domain.detections import CALIBRATION_CLASSES, DART
+from dartlit.domain.detections import CALIBRATION_CLASSES
 from dartlit.domain.homography import fit_homography, project
 from dartlit.ranges import Chance, Degrees, SmallShare
 
@@ -71,7 +71,9 @@ class BoardWarp(DualTransform):  # type: ignore[misc]
     def apply_to_keypoints(self, keypoints: Floats, view: Floats, whole: Floats, **params: Any) -> Floats:
         moved = keypoints.copy()
         xy = keypoints[:, :2]
-        moved[:, :2] = np.where(keypoints[:, -1:] == DART, project(whole, xy), project(view, xy))
+        moved[:, :2] = np.where(
+            np.isin(keypoints[:, -1:], CALIBRATION_CLASSES), project(view, xy), project(whole, xy)
+        )
         return moved
 
     def _happens(self, chance: float) -> bool:

@@ -2,6 +2,7 @@
 
 import signal
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import cv2
@@ -16,9 +17,10 @@ from dartlit.labels.splits import Splits
 from dartlit.ranges import InputSize
 from dartlit.training.augmentation import Augmentation
 from dartlit.training.hardware import keep_freed_memory, loader_workers
+from dartlit.training.mixing import MixingLoader
 from dartlit.training.pasting import Paster
 from dartlit.training.patches import Patches
-from dartlit.training.samples import Batch, Draw, DrawSampler, Samples, collate
+from dartlit.training.samples import Batch, Draw, DrawSampler, Samples, WholeDartSamples, collate
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Loading:
     cache_mb: NonNegativeInt = 0
     patches: NonNegativeInt = 0
     patch_size: InputSize = 128
+    mixed_batches: PositiveInt = 1
 
 
 def _start_worker(worker: int) -> None:
@@ -48,11 +51,13 @@ class DartDataModule(LightningDataModule):
         loading: Loading,
         seed: int,
         paster: Paster | None = None,
+        whole_darts: bool = False,
     ) -> None:
         super().__init__()
         self.splits, self.images, self.coder = splits, images, coder
         self._augmentation, self._loading, self._seed = augmentation, loading, seed
         self._paster, self._first_epoch = paster, 0
+        self._train_samples = WholeDartSamples if whole_darts else Samples
 
     def state_dict(self) -> dict[str, Any]:
         """Checkpoints are saved as an epoch ends."""
@@ -72,10 +77,10 @@ class DartDataModule(LightningDataModule):
         patches = None
         if self._loading.patches:
             patches = Patches(self._loading.patches, min(self._loading.patch_size, self.coder.input_size))
-        samples = Samples(
+        samples = self._train_samples(
             rows, self.images, self.coder, self._augmentation, self._cache_bytes, patches, self._paster
         )
-        return self._loader(samples, sampler)
+        return self._loader(samples, sampler, self._loading.mixed_batches)
 
     def val_dataloader(self) -> DataLoader[Any]:
         rows = self.splits.val
@@ -106,8 +111,11 @@ class DartDataModule(LightningDataModule):
     def _cache_bytes(self) -> int:
         return self._loading.cache_mb * 2**20 // max(1, self._workers)
 
-    def _loader(self, samples: Samples, sampler: DrawSampler | list[Draw]) -> DataLoader[Any]:
-        return DataLoader(
+    def _loader(
+        self, samples: Samples, sampler: DrawSampler | list[Draw], mixed_batches: int = 1
+    ) -> DataLoader[Any]:
+        kind = partial(MixingLoader, mixed_batches=mixed_batches) if mixed_batches > 1 else DataLoader
+        return kind(
             samples,
             self._loading.batch_size,
             sampler=sampler,

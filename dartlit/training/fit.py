@@ -20,12 +20,14 @@ from dartlit.datasets.source import Images
 from dartlit.errors import UsageError
 from dartlit.labels.splits import Splits
 from dartlit.nets.model_file import build_net, load_model
+from dartlit.nets.point import PointNet
 from dartlit.training.dashboard import Dashboard, EventLogger
 from dartlit.training.data_module import DartDataModule
 from dartlit.training.hardware import Hardware
 from dartlit.training.module import DartModule
 from dartlit.training.plan import Plan
 from dartlit.training.saving import RunSaver, SafeCheckpointIO
+from dartlit.training.whole_dart import WholeDartNet
 
 
 class _ProgressBar(TQDMProgressBar):
@@ -51,6 +53,8 @@ def fit(
     checkpoint = plan.folder.last_checkpoint if plan.folder.last_checkpoint.exists() else None
     torch.manual_seed(plan.seed)
     net = build_net(plan.manifest) if checkpoint else first_weights(plan)
+    if plan.learns_whole_darts and isinstance(net, PointNet):
+        net = WholeDartNet(net)
     module = DartModule(net, plan.manifest, plan.loss, plan.optimisation, splits.val)
     data = plan.data_module(splits, images)
     _build_trainer(plan, hardware, data, callbacks).fit(module, datamodule=data, ckpt_path=checkpoint)

@@ -18,6 +18,7 @@ from dartlit.manifest import Manifest
 from dartlit.nets.backbone import pixels_to_input
 from dartlit.training.optimisation import Optimisation
 from dartlit.training.samples import Batch
+from dartlit.training.whole_dart import WholeDartNet
 
 # From raw maps, targets and their coder, to the named terms of the loss.
 Loss: TypeAlias = Callable[[Sequence[Tensor], Sequence[Tensor], Any], dict[str, Tensor]]
@@ -41,6 +42,11 @@ class DartModule(LightningModule):
         self.val_results: dict[int, Result] = {}
         self.val_metrics: Metrics | None = None
         self._loss, self._optimisation, self._val_rows = loss, optimisation, val_rows
+
+    @property
+    def model(self) -> nn.Module:
+        """The average, less what only training needs."""
+        return self.average.points if isinstance(self.average, WholeDartNet) else self.average
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
         optimiser = self._optimisation.optimiser(self.net)
@@ -80,7 +86,7 @@ class DartModule(LightningModule):
     def validation_step(self, batch: Batch, batch_index: int) -> None:
         # In float32, as the saved model will run.
         with torch.autocast(self.device.type, enabled=False):
-            maps = [head.cpu().numpy() for head in self.average(pixels_to_input(batch.images))]
+            maps = [head.cpu().numpy() for head in self.model(pixels_to_input(batch.images))]
         for index, *heads in zip(batch.indices.tolist(), *maps, strict=True):
             self.val_results[index] = judge_maps(heads, self._val_rows[index], self.manifest)
 

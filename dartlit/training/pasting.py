@@ -73,7 +73,7 @@ class Paster:
         view = View.of(row.calibration_xy, size, random_distance(rng), board)
         tips_mm = random_tips(rng, rendered + own, board)
         tips_px = project(view.board_to_px, tips_mm)
-        for sprite in throw_darts(image, view, tips_mm[:rendered], rng):
+        for sprite in throw_darts(image, view, tips_mm[:rendered], rng).sprites:
             lay_over(image, _as_photographed(sprite, white, rng))
         for tip_px in tips_px[rendered:]:
             lay_over(image, cutouts[rng.integers(len(cutouts))].at(tip_px, white, rng))

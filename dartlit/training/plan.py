@@ -14,6 +14,7 @@ from dartlit.training.optimisation import Optimisation
 from dartlit.training.pasting import Paster, Pasting
 from dartlit.training.run_folder import RunFolder
 from dartlit.training.trainer_options import TrainerOptions
+from dartlit.training.vote_loss import VoteLoss
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,13 @@ class Plan:
     keep: Literal["best", "last"]
     hyperparameters: dict[str, Any]
 
+    @property
+    def learns_whole_darts(self) -> bool:
+        return isinstance(self.loss, VoteLoss) and self.loss.whole_dart > 0
+
     def data_module(self, splits: Splits, images: Images) -> DartDataModule:
         paster = Paster(self.pasting, splits.train, images, self.loading.input_size, self.manifest.board)
         coder = self.manifest.coder
-        return DartDataModule(splits, images, coder, self.augmentation, self.loading, self.seed, paster)
+        return DartDataModule(
+            splits, images, coder, self.augmentation, self.loading, self.seed, paster, self.learns_whole_darts
+        )

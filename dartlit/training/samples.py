@@ -1,7 +1,7 @@
 """From rows to batches. A sample depends on the seed, the epoch and its place, and on no worker."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
@@ -9,14 +9,21 @@ from torch import Tensor
 from torch.utils.data import Dataset, Sampler, default_collate
 
 from dartlit.coders.coder import Coder
+from dartlit.datasets.rendered import RenderedImages
 from dartlit.datasets.source import Images
-from dartlit.domain.arrays import Pixels
+from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.detections import CLASSES, Keypoints
 from dartlit.errors import DartlitError
 from dartlit.images.resize import stretch
 from dartlit.labels.rows import Row
+from dartlit.synthetic.lifelike.dart import JOINTS
+from dartlit.synthetic.lifelike.scene import draw_with_joints
 from dartlit.training.augmentation import Augmentation
 from dartlit.training.pasting import Paster
 from dartlit.training.patches import Patches
+from dartlit.training.whole_dart import encode_darts
+
+_JOINT = CLASSES
 
 
 class Batch(NamedTuple):
@@ -75,22 +82,28 @@ class Samples(Dataset[Batch | DartlitError]):
         return len(self._rows)
 
     def __getitem__(self, draw: Draw) -> Batch | DartlitError:
+        rng = np.random.default_rng([*draw.augmentation_seed, 1])
         try:
-            image = self._read(draw.row_index)
+            image, keypoints = self._labelled_image(draw.row_index, rng)
         except DartlitError as error:
             # Returned, because raising it in a worker would bury its message in a traceback.
             return error
-        row, rng = self._rows[draw.row_index], np.random.default_rng([*draw.augmentation_seed, 1])
-        image, keypoints = self._paster(image, row, rng) if self._paster else (image, row.keypoints)
         if self._augmentation:
             image, keypoints = self._augmentation(image, keypoints, draw.augmentation_seed)
         pixels = np.require(stretch(image, self._coder.input_size), requirements=["C", "W"])
-        targets = self._coder.encode(keypoints)
+        targets = self._encode(keypoints)
         if self._patches:
-            pixels, targets[0] = self._patches.cut(pixels, targets[0], keypoints, rng)
+            pixels, targets = self._patches.cut(pixels, targets, keypoints, rng)
         return Batch(
             torch.from_numpy(pixels), list(map(torch.from_numpy, targets)), torch.tensor(draw.row_index)
         )
+
+    def _labelled_image(self, index: int, rng: np.random.Generator) -> tuple[Pixels, Keypoints]:
+        image, row = self._read(index), self._rows[index]
+        return self._paster(image, row, rng) if self._paster else (image, row.keypoints)
+
+    def _encode(self, keypoints: Keypoints) -> list[Floats]:
+        return self._coder.encode(keypoints)
 
     def _read(self, index: int) -> Pixels:
         if index in self._cache:
@@ -99,6 +112,21 @@ class Samples(Dataset[Batch | DartlitError]):
         if self._caches:
             self._cache[index] = image
         return image
+
+
+class WholeDartSamples(Samples):
+    """Lifelike scenes, with a second target. The darts' joints go through augmentation as keypoints."""
+
+    def _labelled_image(self, index: int, rng: np.random.Generator) -> tuple[Pixels, Keypoints]:
+        row, renderer = self._rows[index], cast(RenderedImages, self._images)
+        image, joints = draw_with_joints(row, self._coder.input_size, renderer.seed, renderer.board)
+        (xy, classes), joints = row.keypoints, joints.reshape(-1, 2)
+        return image, Keypoints(np.vstack([xy, joints]), np.append(classes, np.full(len(joints), _JOINT)))
+
+    def _encode(self, keypoints: Keypoints) -> list[Floats]:
+        xy, classes = keypoints
+        (points,) = self._coder.encode(Keypoints(xy[classes != _JOINT], classes[classes != _JOINT]))
+        return [points, encode_darts(xy[classes == _JOINT].reshape(-1, JOINTS, 2), points.shape[-1])]
 
 
 def collate(samples: list[Batch | DartlitError]) -> Batch | DartlitError:

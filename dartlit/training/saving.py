@@ -62,7 +62,7 @@ class RunSaver(Checkpoint):
         if is_best:
             self._best = merit
         if trainer.is_global_zero and (is_best or self._keep == "last"):
-            save_model(self._folder.model, module.average, module.manifest)
+            save_model(self._folder.model, module.model, module.manifest)
         if is_best:
             trainer.save_checkpoint(self._folder.best_checkpoint, weights_only=False)
         # Last of all: after a kill before this, the epoch runs again and writes the same files.

@@ -9,6 +9,7 @@ from torch.nn import functional
 from dartlit.coders.coder import Coder
 from dartlit.coders.votes import CORNER, LANDMARK_OFFSET, NEARNESS, TIP, TIP_OFFSET
 from dartlit.ranges import Weight
+from dartlit.training.whole_dart import whole_dart_loss
 
 # Patches hold many times more tips than photos do, which would make a net too ready to see one.
 _FALSE_ALARM = 4.0
@@ -21,6 +22,7 @@ class VoteLoss:
     nearness: Weight = 1.0
     offset: Weight = 1.0
     calibration: Weight = 1.0
+    whole_dart: Weight = 0.0
 
     def __call__(self, maps: Sequence[Tensor], targets: Sequence[Tensor], coder: Coder) -> dict[str, Tensor]:
         raw, wanted = maps[0].float(), targets[0]
@@ -40,4 +42,6 @@ class VoteLoss:
             terms[f"{name}_offset"] = (
                 self.offset * share * (near * (raw[:, offset] - wanted[:, offset]).abs()).sum()
             )
+        if self.whole_dart:
+            terms["whole_dart"] = self.whole_dart * whole_dart_loss(maps[1].float(), targets[1])
         return terms

@@ -10,6 +10,8 @@ from dartlit.synthetic.lifelike.paint import SUBPIXEL_BITS, fixed_point
 from dartlit.synthetic.lifelike.sprite import Sprite
 from dartlit.synthetic.lifelike.view import View
 
+# The tip, the barrel's two ends, and the tail.
+JOINTS = 4
 _SUPERSAMPLING = 2
 _FACETS = 10
 _MARGIN_PX = 4
@@ -37,7 +39,6 @@ class Dart:
         self._outward = np.column_stack([np.cos(turns), np.sin(turns)]) @ sides
         centres = self.tip + along[:, None] * self._axis
         self._rings = centres[:, None] + style.profile[:, 1, None, None] * self._outward
-        # The tip, the barrel's two ends, and the tail.
         self.joints = np.vstack(
             [centres[[0, POINT_PARTS, -5]], self.tip + (style.vane[-1, 0] + showing) * self._axis]
         )

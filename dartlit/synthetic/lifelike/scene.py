@@ -11,6 +11,7 @@ from dartlit.domain.homography import fit_homography, project
 from dartlit.labels.rows import Row, SplitName
 from dartlit.synthetic.camera import RIM_MM
 from dartlit.synthetic.face import face_to_board
+from dartlit.synthetic.lifelike.dart import JOINTS
 from dartlit.synthetic.lifelike.face import draw_face
 from dartlit.synthetic.lifelike.paint import SUBPIXEL_BITS, fixed_point
 from dartlit.synthetic.lifelike.room import draw_mount, draw_wall
@@ -52,7 +53,12 @@ def invent_rows(split: SplitName, count: int, seed: int, board: Board, most_dart
 
 
 def draw_row(row: Row, size: int, seed: int, board: Board) -> Pixels:
-    rng = _scene_rng(seed, row.path)
+    return draw_with_joints(row, size, seed, board)[0]
+
+
+def draw_with_joints(row: Row, size: int, seed: int, board: Board) -> tuple[Pixels, Floats]:
+    """The joints of the darts are `[N, JOINTS, 2]`, as fractions of the image."""
+    rng, joints_px = _scene_rng(seed, row.path), np.empty((0, JOINTS, 2))
     distance_mm = random_distance(rng)
     image = draw_wall(size, rng)
     if row.calibration_xy is not None:
@@ -60,9 +66,10 @@ def draw_row(row: Row, size: int, seed: int, board: Board) -> Pixels:
         draw_mount(image, view, rng)
         tips_mm = project(np.linalg.inv(view.board_to_px), row.tips_xy * size - 0.5)
         _hang(image, draw_face(_through_lens(board, tips_mm, rng), round(1.15 * size), rng), view)
-        for sprite in throw_darts(image, view, tips_mm, rng):
+        sprites, joints_px = throw_darts(image, view, tips_mm, rng)
+        for sprite in sprites:
             lay_over(image, sprite)
-    return photograph(image, rng)
+    return photograph(image, rng), (joints_px + 0.5) / size
 
 
 def _through_lens(board: Board, tips_mm: Floats, rng: np.random.Generator) -> Board:

@@ -1,13 +1,13 @@
 """Darts and their shadows, on a rendered board or on a photo of a real one."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.board import Board, polar_to_board
-from dartlit.synthetic.lifelike.dart import Dart
+from dartlit.synthetic.lifelike.dart import JOINTS, Dart
 from dartlit.synthetic.lifelike.dart_style import random_style
 from dartlit.synthetic.lifelike.mirror import Mirror
 from dartlit.synthetic.lifelike.sprite import Sprite
@@ -17,6 +17,11 @@ _DARTS_A_SET = 3
 # Two barrels cannot stand closer.
 _CLOSEST_MM = 5.0
 _THROWERS_CONE = 0.38  # a tangent
+
+
+class Throw(NamedTuple):
+    sprites: list[Sprite]  # the farthest first
+    joints_px: Floats  # [N, JOINTS, 2]
 
 
 def random_tips(rng: np.random.Generator, count: int, board: Board) -> Floats:
@@ -45,8 +50,8 @@ def _random_lamp(rng: np.random.Generator) -> Floats:
     return np.append(polar_to_board(rng.uniform(100, 1500), rng.normal(0, 70)), -rng.uniform(500, 1200))
 
 
-def throw_darts(image: Pixels, view: View, tips_mm: Floats, rng: np.random.Generator) -> Iterator[Sprite]:
-    """Draws the shadows at once, and gives the darts for the caller to lay over them, the farthest first."""
+def throw_darts(image: Pixels, view: View, tips_mm: Floats, rng: np.random.Generator) -> Throw:
+    """Draws the shadows at once, and gives the darts for the caller to lay over them."""
     styles = [random_style(rng) for _ in range(0, len(tips_mm), _DARTS_A_SET)]
     darts = [
         Dart(styles[index // _DARTS_A_SET], tip, _random_lean(view, tip, rng), rng)
@@ -57,7 +62,8 @@ def throw_darts(image: Pixels, view: View, tips_mm: Floats, rng: np.random.Gener
         _cast_shadows(image, view, darts, lamps, rng)
     darts.sort(key=lambda dart: -np.linalg.norm(dart.tip - view.eye_mm))
     mirror = Mirror(image, view, rng)
-    return (dart.sprite(view, lamps[0], mirror, image.shape[0]) for dart in darts)
+    joints = np.reshape([dart.joints for dart in darts], (-1, JOINTS, 3))
+    return Throw([dart.sprite(view, lamps[0], mirror, len(image)) for dart in darts], view.project(joints))
 
 
 def _cast_shadows(
