@@ -13,7 +13,7 @@ loss:
   whole_dart: 1.0
 data:
   input_size: 704
-  train_images: 90000
+  train_images: 60000
   train_darts: 24
   patches: 32
   epoch_images: 6000
@@ -24,7 +24,7 @@ optimizer:
   weight_decay: 0.03
   warmup: 0.01
 trainer:
-  max_epochs: 15
+  max_epochs: 10
   # Rendering takes a third of the time, and two processes keep both cores busy through it.
   accelerator: cpu
   devices: 2
