@@ -9,8 +9,6 @@ origin: >-
   Trained on rendered images alone, by python -m dartlit.train experiment=starter.
   Its model card, dartlit/starter/README.md, says where it fails.
 keep: last
-loss:
-  whole_dart: 1.0
 data:
   input_size: 704
   train_images: 60000

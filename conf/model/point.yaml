@@ -9,7 +9,7 @@ loss:
   nearness: 1.0
   offset: 1.5
   calibration: 0.15
-  whole_dart: 0.0
+  whole_dart: 1.0
 
 data:
   input_size: 640

@@ -12,7 +12,6 @@ from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 from pydantic import Field, ValidationError
 
 from dartlit.cli.sections import build, build_target, check_keys, flatten, invalid, split_target, validate
-from dartlit.datasets.rendered import LifelikeSet
 from dartlit.domain.board import Board
 from dartlit.domain.selection import Selection
 from dartlit.errors import UsageError
@@ -93,7 +92,7 @@ def plan_run(values: Section, folder: Path) -> Plan:
     )
     if loading.patches and manifest.architecture.name != "point":
         raise UsageError("data.patches needs model=point: the other nets must see the whole board")
-    plan = Plan(
+    return Plan(
         folder=RunFolder(folder),
         source=validate(source_class, "data", data),
         loading=loading,
@@ -108,10 +107,6 @@ def plan_run(values: Section, folder: Path) -> Plan:
         keep=top.keep,
         hyperparameters=_hyperparameters(values),
     )
-    pastes = plan.pasting.rendered_darts or plan.pasting.own_darts or plan.pasting.scene_p
-    if plan.learns_whole_darts and (pastes or not isinstance(plan.source, LifelikeSet)):
-        raise UsageError("loss.whole_dart needs data=lifelike and no pasting: other labels give only tips")
-    return plan
 
 
 def _build_augmentation(augment: _Augment) -> Augmentation:

@@ -42,6 +42,10 @@ class Pasting:
     # A set with more photos than this learns best from its own darts: pasting gets rarer in proportion.
     few_photos: PositiveInt = 15
 
+    @property
+    def changes_images(self) -> bool:
+        return bool(self.rendered_darts or self.own_darts or self.scene_p)
+
 
 class Paster:
     def __init__(

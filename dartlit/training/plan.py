@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from dartlit.datasets.rendered import LifelikeSet
 from dartlit.datasets.source import Images, Source
 from dartlit.labels.splits import Splits
 from dartlit.manifest import Manifest
@@ -35,7 +36,9 @@ class Plan:
 
     @property
     def learns_whole_darts(self) -> bool:
-        return isinstance(self.loss, VoteLoss) and self.loss.whole_dart > 0
+        """Only lifelike scenes say where the rest of each dart is."""
+        wanted = isinstance(self.loss, VoteLoss) and self.loss.whole_dart > 0
+        return wanted and isinstance(self.source, LifelikeSet) and not self.pasting.changes_images
 
     def data_module(self, splits: Splits, images: Images) -> DartDataModule:
         paster = Paster(self.pasting, splits.train, images, self.loading.input_size, self.manifest.board)

@@ -42,6 +42,6 @@ class VoteLoss:
             terms[f"{name}_offset"] = (
                 self.offset * share * (near * (raw[:, offset] - wanted[:, offset]).abs()).sum()
             )
-        if self.whole_dart:
+        if len(maps) > 1:
             terms["whole_dart"] = self.whole_dart * whole_dart_loss(maps[1].float(), targets[1])
         return terms

@@ -8,6 +8,7 @@ from dartlit.domain.board import STANDARD_BOARD
 from dartlit.scorer.verify import shows_board
 from dartlit.synthetic.lifelike.dart import Dart
 from dartlit.synthetic.lifelike.dart_style import random_style
+from dartlit.synthetic.lifelike.mirror import Mirror
 from dartlit.synthetic.lifelike.scene import draw_row, invent_rows
 from dartlit.synthetic.lifelike.sprite import lay_over
 from dartlit.synthetic.lifelike.view import View
@@ -47,7 +48,8 @@ def test_a_dart_ends_at_its_tip(lean):
     rng, size = np.random.default_rng(0), 1600
     view = View.of(CLEAR_ROW.calibration_xy, size, 1500, STANDARD_BOARD)
     dart = Dart(random_style(rng), np.array([20.0, -30.0]), np.array(lean), rng)
-    sprite, image = dart.sprite(view, np.array([0, -500, -900]), size), np.zeros((size, size, 3), np.uint8)
+    image = np.zeros((size, size, 3), np.uint8)
+    sprite = dart.sprite(view, np.array([0, -500, -900]), Mirror(image, view, rng), size)
     lay_over(image, sprite._replace(rgba=sprite.rgba[..., [3, 3, 3, 3]]))
     pixels = cv2.findNonZero((image[..., 0] > 127).astype(np.uint8)).reshape(-1, 2)
     tip, tail = view.project(dart.tip + np.array([(0, 0, 0), (*lean, -1)]))
@@ -55,3 +57,16 @@ def test_a_dart_ends_at_its_tip(lean):
     assert np.linalg.norm(pixels - tip, axis=1).min() < 1
     # No more than the point's own radius lies beyond the label.
     assert -4 < along.min() <= 0
+
+
+def test_metal_mirrors_the_board_only_where_it_faces_it():
+    size, view = 400, View.of(CLEAR_ROW.calibration_xy, 400, 1500, STANDARD_BOARD)
+    image = np.zeros((size, size, 3), np.uint8)
+    cv2.circle(image, view.project(np.array([30.0, 0, 0])).round().astype(int).tolist(), 14, (255, 0, 0), -1)
+    # 30 mm over the bull, seen from straight on. These turn the ray 45° to the right, to the left, and back.
+    across, out = np.cos(np.pi / 8), np.sin(np.pi / 8)
+    normals = np.array([(across, 0, -out), (-across, 0, -out), (0, 0, -1)])
+    mirror = Mirror(image, view, np.random.default_rng(0))
+    right, left, room = mirror.seen_in(np.array([(0, 0, -30.0)] * 3), normals, np.array([0, 0, -1.0]))
+    assert (right.tolist(), left.tolist()) == ([255, 0, 0], [0, 0, 0])
+    assert room.min() == room.max() > 0

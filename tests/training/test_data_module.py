@@ -1,3 +1,5 @@
+from itertools import chain
+
 import pytest
 import torch
 
@@ -45,8 +47,29 @@ def test_ranks_and_short_epochs_share_out_every_row():
     assert sorted(drawn) == list(range(12)) != drawn
 
 
-def test_an_image_that_vanishes_is_an_error_and_not_a_blank(tmp_path):
-    data = data_module("data.workers=1")
+def patches_of(*overrides):
+    """For each batch, the bytes of each patch with those of its target."""
+    point = ["model=point", "data.input_size=128", "data.patch_size=32", "data.epoch_images=7"]
+    return [
+        [
+            image.numpy().tobytes() + target.numpy().tobytes()
+            for image, target in zip(images, targets, strict=True)
+        ]
+        for images, (targets,), _ in data_module(*point, "data.batch_size=2", *overrides).train_dataloader()
+    ]
+
+
+def test_mixing_deals_every_patch_once_with_its_target():
+    plain, mixed = patches_of("data.mixed_batches=1"), patches_of("data.mixed_batches=3")
+    assert list(map(len, mixed)) == list(map(len, plain)) == [20, 20, 20, 10]
+    assert sorted(chain(*mixed)) == sorted(chain(*plain))
+    assert all(len(set(mixed[0]) & set(batch)) > 2 for batch in plain[:3])
+    assert mixed == patches_of("data.mixed_batches=3", "data.workers=2")
+
+
+@pytest.mark.parametrize("model", ["tiny", "point"])
+def test_an_image_that_vanishes_is_an_error_and_not_a_blank(tmp_path, model):
+    data = data_module("data.workers=1", f"model={model}")
     data.images = ImageFolder(tmp_path)
     with pytest.raises(DartlitError, match=r"^cannot read .*000000\.jpg: No such file or directory$"):
         data.on_before_batch_transfer(next(iter(data.train_dataloader())), 0)

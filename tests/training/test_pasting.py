@@ -78,7 +78,7 @@ def test_a_seed_repeats(pasting):
 def test_patches_cut_the_same_cells_from_image_and_target():
     (target,) = VoteCoder(SIZE).encode(CLEAR_ROW.keypoints)
     image = np.kron(target[TIP] > 0, np.full((8, 8), 200)).astype(np.uint8)[..., None].repeat(3, axis=2)
-    pictures, targets = Patches(10, 96).cut(image, target, CLEAR_ROW.keypoints, np.random.default_rng(0))
+    pictures, (targets,) = Patches(10, 96).cut(image, [target], CLEAR_ROW.keypoints, np.random.default_rng(0))
     assert (pictures.shape, targets.shape) == ((10, 96, 96, 3), (10, 8, 12, 12))
     assert np.array_equal(pictures[:, ::8, ::8, 0] > 0, targets[:, TIP] > 0)
     assert targets[:, TIP].any(axis=(1, 2)).sum() >= 4
