@@ -10,6 +10,7 @@ from dartlit.errors import DartlitError
 from dartlit.images.input_form import InputForm
 from dartlit.manifest import Manifest
 from dartlit.nets.model_file import build_net, load_model, save_model
+from tests.running import SAMPLES
 
 SMALL = Manifest(
     architecture=TinyArchitecture(width=0.1, heads=2), input=InputForm(size=96), board=Board(bull_mm=17)
@@ -55,3 +56,10 @@ def test_bad_files(tmp_path):
     path.write_bytes(path.read_bytes()[:-10])
     with pytest.raises(DartlitError, match="not a whole"):
         load_model(path)
+
+
+def test_a_stored_point_model_gives_the_maps_that_it_gave_when_it_was_saved():
+    net, _ = load_model(SAMPLES / "point_v1.safetensors")
+    (votes,) = net(torch.linspace(0, 1, 3 * 64 * 64).reshape(1, 3, 64, 64))
+    saved = [-2.8463, -2.8476, -2.8487, -3.4475, 0.0054, 0.0523, 0.0489, -0.0059]
+    assert votes[0, :, 3, 4].tolist() == pytest.approx(saved, abs=1e-3)

@@ -58,7 +58,8 @@ def draw_row(row: Row, size: int, seed: int, board: Board) -> Pixels:
 
 def draw_with_joints(row: Row, size: int, seed: int, board: Board) -> tuple[Pixels, Floats]:
     """The joints of the darts are `[N, JOINTS, 2]`, as fractions of the image."""
-    rng, joints_px = _scene_rng(seed, row.path), np.empty((0, JOINTS, 2))
+    rng = _scene_rng(seed, row.path)
+    joints_px: Floats = np.empty((0, JOINTS, 2))
     distance_mm = random_distance(rng)
     image = draw_wall(size, rng)
     if row.calibration_xy is not None:
