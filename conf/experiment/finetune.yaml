@@ -8,8 +8,8 @@ init: starter
 # A few validation photos cannot tell one epoch from the next.
 keep: last
 data:
-  input_size: 800
-  patch_size: 160
+  input_size: 704
+  patches: 14
   epoch_images: 1500
   batch_size: 3
 paste:
@@ -25,7 +25,7 @@ optimizer:
   lr: 0.001
   weight_decay: 0.03
 selection:
-  # On a board that it knows, the net seldom invents a dart.
-  dart_confidence: 0.25
+  # A board goes on wearing after its photos were taken, and a new crack can look like a dart.
+  dart_confidence: 0.5
 trainer:
   max_epochs: 4
