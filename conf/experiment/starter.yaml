@@ -10,7 +10,8 @@ origin: >-
   Its model card, dartlit/starter/README.md, says where it fails.
 keep: last
 data:
-  input_size: 704
+  # Photos are cropped more tightly than most scenes are.
+  patch_zoom: 1.1
   train_images: 60000
   train_darts: 24
   patches: 32

@@ -15,4 +15,5 @@ data:
   input_size: 640
   patches: 10
   patch_size: 128
+  patch_zoom: 1.0
   mixed_batches: 24

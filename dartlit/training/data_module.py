@@ -3,14 +3,15 @@
 import signal
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 import cv2
 from lightning import LightningDataModule
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 from torch.utils.data import DataLoader
 
-from dartlit.coders.coder import Coder
+from dartlit.architectures import Architecture
+from dartlit.coders.votes import STRIDE
 from dartlit.datasets.source import Images
 from dartlit.errors import DartlitError
 from dartlit.labels.splits import Splits
@@ -32,7 +33,14 @@ class Loading:
     cache_mb: NonNegativeInt = 0
     patches: NonNegativeInt = 0
     patch_size: InputSize = 128
+    patch_zoom: Annotated[float, Field(ge=0.5, le=2)] = 1.0
     mixed_batches: PositiveInt = 1
+
+    @property
+    def train_size(self) -> int:
+        """The side of a training image, before patches are cut from it."""
+        zoom = self.patch_zoom if self.patches else 1
+        return STRIDE * round(zoom * self.input_size / STRIDE)
 
 
 def _start_worker(worker: int) -> None:
@@ -46,7 +54,7 @@ class DartDataModule(LightningDataModule):
         self,
         splits: Splits,
         images: Images,
-        coder: Coder,
+        architecture: Architecture,
         augmentation: Augmentation,
         loading: Loading,
         seed: int,
@@ -54,7 +62,8 @@ class DartDataModule(LightningDataModule):
         whole_darts: bool = False,
     ) -> None:
         super().__init__()
-        self.splits, self.images, self.coder = splits, images, coder
+        self.splits, self.images, self.coder = splits, images, architecture.coder(loading.input_size)
+        self._train_coder = architecture.coder(loading.train_size)
         self._augmentation, self._loading, self._seed = augmentation, loading, seed
         self._paster, self._first_epoch = paster, 0
         self._train_samples = WholeDartSamples if whole_darts else Samples
@@ -76,9 +85,9 @@ class DartDataModule(LightningDataModule):
         sampler.set_epoch(self._first_epoch)
         patches = None
         if self._loading.patches:
-            patches = Patches(self._loading.patches, min(self._loading.patch_size, self.coder.input_size))
+            patches = Patches(self._loading.patches, min(self._loading.patch_size, self._loading.train_size))
         samples = self._train_samples(
-            rows, self.images, self.coder, self._augmentation, self._cache_bytes, patches, self._paster
+            rows, self.images, self._train_coder, self._augmentation, self._cache_bytes, patches, self._paster
         )
         return self._loader(samples, sampler, self._loading.mixed_batches)
 

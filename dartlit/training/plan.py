@@ -41,8 +41,15 @@ class Plan:
         return wanted and isinstance(self.source, LifelikeSet) and not self.pasting.changes_images
 
     def data_module(self, splits: Splits, images: Images) -> DartDataModule:
-        paster = Paster(self.pasting, splits.train, images, self.loading.input_size, self.manifest.board)
-        coder = self.manifest.coder
+        paster = Paster(self.pasting, splits.train, images, self.loading.train_size, self.manifest.board)
+        architecture = self.manifest.architecture
         return DartDataModule(
-            splits, images, coder, self.augmentation, self.loading, self.seed, paster, self.learns_whole_darts
+            splits,
+            images,
+            architecture,
+            self.augmentation,
+            self.loading,
+            self.seed,
+            paster,
+            self.learns_whole_darts,
         )

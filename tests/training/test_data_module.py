@@ -67,6 +67,12 @@ def test_mixing_deals_every_patch_once_with_its_target():
     assert mixed == patches_of("data.mixed_batches=3", "data.workers=2")
 
 
+def test_zoom_enlarges_what_is_trained_on_and_not_what_is_validated():
+    zoomed = ["data.input_size=64", "data.patch_zoom=2"]
+    assert patches_of(*zoomed) == patches_of()
+    assert next(iter(data_module("model=point", *zoomed).val_dataloader())).images.shape == (1, 64, 64, 3)
+
+
 @pytest.mark.parametrize("model", ["tiny", "point"])
 def test_an_image_that_vanishes_is_an_error_and_not_a_blank(tmp_path, model):
     data = data_module("data.workers=1", f"model={model}")

@@ -64,3 +64,8 @@ def test_a_run_resumes_and_saves_a_plain_model(tmp_path):
 @pytest.mark.parametrize("override", ["loss.whole_dart=0", "paste.rendered_darts=2"])
 def test_it_is_left_out_where_it_is_not_wanted_or_not_known(override):
     assert len(next(iter(load_data([*SMALL, override]).train_dataloader())).targets) == 1
+
+
+def test_a_step_that_hides_joints_does_not_drop_them():
+    holes = "+augment.steps.holes={_target_:albumentations.CoarseDropout,num_holes_range:[30,30],p:1}"
+    assert next(iter(load_data([*SMALL, "augment.p=1", holes]).train_dataloader())).targets[1].any()
