@@ -25,7 +25,7 @@ optimizer:
   lr: 0.001
   weight_decay: 0.03
 selection:
-  # A board goes on wearing after its photos were taken, and a new crack can look like a dart.
-  dart_confidence: 0.5
+  # On a board that it knows, the net seldom invents a dart.
+  dart_confidence: 0.25
 trainer:
   max_epochs: 4
