@@ -27,6 +27,7 @@ paste:
   rendered_darts: 0
   own_darts: 0
   scene_p: 0.0
+  wear_p: 0.0
   few_photos: 15
 
 optimizer:

@@ -6,6 +6,7 @@ data:
   test_images: 0
   render_seed: 0
   train_darts: 10
+  trebles_p: 0.0
   epoch_images: 2000
 
 trainer:

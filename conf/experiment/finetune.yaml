@@ -16,6 +16,7 @@ paste:
   rendered_darts: 6
   own_darts: 4
   scene_p: 0.15
+  wear_p: 0.4
 augment:
   steps:
     warp:
@@ -24,8 +25,5 @@ augment:
 optimizer:
   lr: 0.001
   weight_decay: 0.03
-selection:
-  # On a board that it knows, the net seldom invents a dart.
-  dart_confidence: 0.25
 trainer:
   max_epochs: 4

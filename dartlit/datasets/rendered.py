@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from pydantic import NonNegativeInt, PositiveInt
 
@@ -10,6 +11,7 @@ from dartlit.domain.arrays import Pixels
 from dartlit.domain.board import Board
 from dartlit.labels.rows import Row
 from dartlit.labels.splits import Splits
+from dartlit.ranges import Chance
 from dartlit.synthetic import scene as plain
 from dartlit.synthetic.lifelike import scene as lifelike
 
@@ -42,9 +44,10 @@ class RenderedSet:
 class LifelikeSet(RenderedSet):
     # More than a game has: drawing the board costs as much as drawing ten darts.
     train_darts: PositiveInt = 3
+    trebles_p: Chance = 0.0
 
     def load(self, board: Board) -> tuple[Splits, Images]:
-        train = lifelike.invent_rows("train", self.train_images, self.render_seed, board, self.train_darts)
-        val = lifelike.invent_rows("val", self.val_images, self.render_seed, board)
-        test = lifelike.invent_rows("test", self.test_images, self.render_seed, board)
+        invent = partial(lifelike.invent_rows, seed=self.render_seed, board=board, trebles_p=self.trebles_p)
+        train = invent("train", self.train_images, most_darts=self.train_darts)
+        val, test = invent("val", self.val_images), invent("test", self.test_images)
         return Splits(train, val, test), RenderedImages(lifelike.draw_row, self.render_seed, board)

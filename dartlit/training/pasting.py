@@ -20,12 +20,13 @@ from dartlit.ranges import Chance
 from dartlit.synthetic.cutouts import Cutout, LabelledPhoto, cut_out_darts, white_of
 from dartlit.synthetic.lifelike import scene
 from dartlit.synthetic.lifelike.sensor import add_noise
+from dartlit.synthetic.lifelike.sisal import weather
 from dartlit.synthetic.lifelike.sprite import Sprite, lay_over
 from dartlit.synthetic.lifelike.throws import random_tips, throw_darts
 from dartlit.synthetic.lifelike.view import View, random_distance
 
 _PHOTOS_A_FOLDER, _MOST_FOLDERS = 30, 6
-_DARTS_A_SCENE = 10
+_DARTS_A_SCENE, _TREBLES_P = 10, 0.2
 # Of a board's light sectors, in the renderer's own light.
 _RENDERED_WHITE = 200
 
@@ -34,17 +35,18 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Pasting:
-    """The most darts of each kind to add to a photo, and the chance that a rendered scene takes its place."""
+    """The most darts of each kind to add to a photo, and the chances of a rendered scene and of more wear."""
 
     rendered_darts: NonNegativeInt = 0
     own_darts: NonNegativeInt = 0
     scene_p: Chance = 0.0
+    wear_p: Chance = 0.0
     # A set with more photos than this learns best from its own darts: pasting gets rarer in proportion.
     few_photos: PositiveInt = 15
 
     @property
     def changes_images(self) -> bool:
-        return bool(self.rendered_darts or self.own_darts or self.scene_p)
+        return bool(self.rendered_darts or self.own_darts or self.scene_p or self.wear_p)
 
 
 class Paster:
@@ -66,6 +68,8 @@ class Paster:
             seed = int(rng.integers(2**62))
             (row,) = scene.invent_rows("train", 1, seed, board, _DARTS_A_SCENE)
             return scene.draw_row(row, size, seed, board), row.keypoints
+        if self._pasting.wear_p and rng.random() < self._pasting.wear_p:
+            image = weather(image, rng)
         rendered = int(rng.integers(self._pasting.rendered_darts + 1))
         # Another folder may have another camera.
         cutouts = self._cutouts.get(row.folder, [])
@@ -75,7 +79,7 @@ class Paster:
 
         image, white = image.copy(), white_of(image)
         view = View.of(row.calibration_xy, size, random_distance(rng), board)
-        tips_mm = random_tips(rng, rendered + own, board)
+        tips_mm = random_tips(rng, rendered + own, board, _TREBLES_P)
         tips_px = project(view.board_to_px, tips_mm)
         for sprite in throw_darts(image, view, tips_mm[:rendered], rng).sprites:
             lay_over(image, _as_photographed(sprite, white, rng))

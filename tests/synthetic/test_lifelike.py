@@ -10,7 +10,9 @@ from dartlit.synthetic.lifelike.dart import Dart
 from dartlit.synthetic.lifelike.dart_style import random_style
 from dartlit.synthetic.lifelike.mirror import Mirror
 from dartlit.synthetic.lifelike.scene import draw_row, invent_rows
+from dartlit.synthetic.lifelike.sisal import weather
 from dartlit.synthetic.lifelike.sprite import lay_over
+from dartlit.synthetic.lifelike.throws import random_tips
 from dartlit.synthetic.lifelike.view import View
 from tests.scenes import CLEAR_ROW
 
@@ -29,6 +31,26 @@ def test_splits_share_no_board_and_some_rows_have_none():
     assert not {row.calibration for row in BOARDS} & {row.calibration for row in val}
     assert 0 < len(ROWS) - len(BOARDS) < 20
     assert {len(row.tips) for row in BOARDS} == {0, 1, 2, 3}
+
+
+def test_the_rows_are_those_that_stored_runs_were_trained_on():
+    last = invent_rows("train", 200, 0, STANDARD_BOARD, 10)[-1]
+    assert (last.calibration[0], last.tips[-1]) == ((0.5168, 0.141529), (0.848546, 0.719657))
+
+
+@pytest.mark.parametrize(("trebles_p", "least", "most"), [(0, 0.03, 0.1), (1, 0.3, 0.5)])
+def test_darts_can_be_aimed_at_trebles(trebles_p, least, most):
+    tips = random_tips(np.random.default_rng(0), 1000, STANDARD_BOARD, trebles_p)
+    assert least < np.mean([STANDARD_BOARD.score_at(*tip).segment[0] == "T" for tip in tips]) < most
+
+
+def test_wear_is_pale_on_dark_sectors_and_dark_on_pale_ones():
+    dark, pale = (
+        weather(np.full((400, 400, 3), level, np.uint8), np.random.default_rng(0)) for level in (10, 240)
+    )
+    assert (dark.min(), pale.max()) == (10, 240)
+    assert dark.max() > 40
+    assert pale.min() < 210
 
 
 def test_the_board_is_painted_where_its_label_says():

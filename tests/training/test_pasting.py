@@ -58,6 +58,14 @@ def test_rendered_darts_change_the_photo_at_their_labels_and_leave_the_cached_on
     assert np.array_equal(BARE, before)
 
 
+def test_wear_changes_the_photo_and_neither_its_labels_nor_the_cached_one():
+    before = BARE.copy()
+    for image, points in pasted(Pasting(wear_p=1), seeds=range(3)):
+        assert cv2.absdiff(image, BARE).max() > 10
+        assert np.array_equal(points.xy, BARE_ROW.calibration_xy)
+    assert np.array_equal(BARE, before)
+
+
 def test_a_set_of_many_photos_gets_less_pasting():
     samples = pasted(Pasting(scene_p=1, few_photos=1), seeds=range(70))
     assert 4 <= sum(image is not BARE for image, _ in samples) <= 18

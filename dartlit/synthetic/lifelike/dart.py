@@ -58,6 +58,8 @@ class Dart:
         self._edge_sheen = rng.uniform(0.55, 1.2, 4)
         self._sheen = rng.uniform(0.75, 1.2, 4)
         self._foil = rng.uniform(0, 0.9)
+        # The cosine to the eye up to which a vane's edge shows.
+        self._edge_shows = rng.uniform(0.3, 1.2)
 
     def cast_shadow(self, shadows: Pixels, lamp: View, depth: int) -> None:
         rings = fixed_point(lamp.project(self._rings[[0, POINT_PARTS, POINT_PARTS + 3, -5, -2]]))
@@ -78,7 +80,12 @@ class Dart:
         self._draw_body(canvas, rings, to_eye, to_lamp, mirror)
         lights, sheens = self._light_vanes(to_eye, to_lamp, mirror)
         for index in np.argsort(self._spans @ to_eye):
-            self._draw_vane(canvas, vanes[index], int(index), lights[index], sheens[index])
+            self._draw_vane(canvas, vanes[index], lights[index], sheens[index])
+            # Seen from behind, the edges are all that there is of a flight.
+            if abs(self._vane_normals[index] @ to_eye) < self._edge_shows:
+                edge = [*(self._edge_sheen[index] * np.array(self._style.vane_edge)), 255]
+                corners = fixed_point(vanes[index])
+                cv2.polylines(canvas, [corners], False, edge, self._edge_px, cv2.LINE_8, SUBPIXEL_BITS)
         return Sprite(cv2.resize(canvas, (width, height), interpolation=cv2.INTER_AREA), *low.tolist())
 
     def _draw_body(
@@ -115,7 +122,7 @@ class Dart:
         lights = (1 - share) * self._sheen * (0.72 + 0.35 * (normals @ to_lamp))
         return lights, share[:, None] * mirror.seen_in(self._vanes.mean(axis=1), normals, to_eye)
 
-    def _draw_vane(self, canvas: Pixels, outline: Floats, index: int, light: float, sheen: Floats) -> None:
+    def _draw_vane(self, canvas: Pixels, outline: Floats, light: float, sheen: Floats) -> None:
         style = self._style
         left, top = np.maximum(outline.min(axis=0) - 2, 0).astype(int)
         right, bottom = np.maximum(outline.max(axis=0) + 3, 0).astype(int)
@@ -133,9 +140,6 @@ class Dart:
         printed = cv2.warpAffine(
             ink, to_part, part.shape[1::-1], flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE
         )
-        mask, corners = np.zeros(part.shape[:2], np.uint8), fixed_point(outline)
-        cv2.fillPoly(mask, [corners], (1,), cv2.LINE_8, SUBPIXEL_BITS)
+        mask = np.zeros(part.shape[:2], np.uint8)
+        cv2.fillPoly(mask, [fixed_point(outline)], (1,), cv2.LINE_8, SUBPIXEL_BITS)
         cv2.copyTo(printed, mask, part)
-        # Seen from behind, the edges are all that there is of a flight.
-        edge = [*(self._edge_sheen[index] * np.array(style.vane_edge)), 255]
-        cv2.polylines(part, [corners], False, edge, self._edge_px, cv2.LINE_8, SUBPIXEL_BITS)

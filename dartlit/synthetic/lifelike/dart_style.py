@@ -67,7 +67,7 @@ def _random_profile(is_toy: bool, rng: np.random.Generator) -> Floats:
     end = shaft_end + (44 if is_toy and rng.random() < 0.6 else 6)
     shaft_radius = 0.8 * radius if is_toy else 2.7
     point_radius = rng.uniform(0.75, 1.35)
-    grips = np.linspace(nose, length - 2, rng.integers(4, 13))
+    grips = np.linspace(nose, length - 2, rng.integers(4, 17))
     # From a straight barrel to a torpedo.
     girth = radius * (1 - rng.uniform(0, 0.25) * np.linspace(-0.5, 1, len(grips)) ** 2)
     return np.array(
@@ -105,7 +105,7 @@ def _random_finish(
     # Most grips are too fine to show.
     if rng.random() < 0.5:
         grooves = slice(POINT_PARTS + 3, -_SHAFT_PARTS, 2)
-        colours[grooves] = any_colour(rng) if rng.random() < 0.2 else metal * rng.uniform(0.45, 0.9)
+        colours[grooves] = any_colour(rng) if rng.random() < 0.35 else metal * rng.uniform(0.45, 0.9)
         polish[grooves] *= 0.5
     plastics = (ink, metal, any_colour(rng), rng.uniform(10, 45, 1).repeat(3))
     colours[shaft], gloss[shaft] = plastics[0 if is_toy else rng.integers(4)], rng.uniform(0, 0.6)

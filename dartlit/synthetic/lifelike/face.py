@@ -1,6 +1,6 @@
 """A board seen head on: its colours and its wear."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import cv2
 import numpy as np
@@ -9,7 +9,8 @@ from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.board import SECTOR_DEGREES, WIRE_DEGREES, Board, polar_to_board
 from dartlit.synthetic.face import face_to_board
 from dartlit.synthetic.lifelike.number_ring import draw_number_ring
-from dartlit.synthetic.lifelike.paint import any_colour, fill, stroke
+from dartlit.synthetic.lifelike.paint import any_colour, fill, smooth_noise, stroke
+from dartlit.synthetic.lifelike.sisal import weather
 from dartlit.synthetic.lifelike.wires import draw_wires
 
 # A pixel's colour is looked up by its field and its level of wear, which share one byte.
@@ -18,10 +19,14 @@ _WEAR_MAPS = 12
 _SISAL = np.array([(238, 232, 215), (222, 205, 165), (205, 178, 135), (200, 150, 85)])
 
 
-@lru_cache(maxsize=8)
-def _fields(board: Board, side: int) -> Pixels:
+@lru_cache(maxsize=16)
+def _fields(board: Board, side: int, ragged: bool) -> Pixels:
     axis = face_to_board(side)[0] @ [np.arange(side), np.zeros(side), np.ones(side)]
     x, y = np.meshgrid(axis, axis)
+    if ragged:
+        # Paint bleeds along the fibres, past the wires.
+        noise = partial(smooth_noise, side, rng=np.random.default_rng(0))
+        x, y = (mm + 0.35 * noise(2.5, 2.5) + 0.5 * noise(25, 25) for mm in (x, y))
     sector = (np.degrees(np.arctan2(x, -y)) - WIRE_DEGREES[0]) // SECTOR_DEGREES
     field = 2 * np.searchsorted(board.radii_mm, np.hypot(x, y)) + sector % 2
     return np.asarray(_LEVELS * field, dtype=np.uint8)
@@ -31,12 +36,7 @@ def _fields(board: Board, side: int) -> Pixels:
 def _wear(side: int, index: int) -> Pixels:
     """Levels up to 10 are the grain of the sisal, and those above are holes. Twice the face, to cut from."""
     rng = np.random.default_rng(index)
-    shape = (2 * side, 2 * side)
-
-    def noise(across_px: float, down_px: float) -> Pixels:
-        coarse = rng.standard_normal((int(shape[0] / down_px) + 2, int(shape[1] / across_px) + 2), np.float32)
-        return cv2.resize(coarse, shape, interpolation=cv2.INTER_CUBIC)
-
+    noise = partial(smooth_noise, 2 * side, rng=rng)
     grain = 5 + 1.5 * noise(1.5, rng.uniform(1.5, 4)) + rng.uniform(0.3, 1.3) * (noise(9, 9) + noise(60, 60))
     holes = noise(*rng.uniform(1.8, 4.5, 2)) + 0.4 * noise(70, 70) - rng.uniform(1.6, 3.2)
     return np.asarray(np.where(holes > 0, np.minimum(11 + 9 * holes, 15), grain.clip(0, 10)), dtype=np.uint8)
@@ -81,11 +81,13 @@ def draw_face(board: Board, side: int, rng: np.random.Generator) -> Pixels:
     colours = _colours(rng)
     top, left = rng.integers(side, size=2)
     wear = _wear(side, int(rng.integers(_WEAR_MAPS)))[top : top + side, left : left + side]
-    face = cv2.applyColorMap(_fields(board, side) + wear, _palette(colours, rng))
+    face = cv2.applyColorMap(_fields(board, side, rng.random() < 0.3) + wear, _palette(colours, rng))
     metal = list(rng.uniform(60, 240) * rng.uniform(0.95, 1.05, 3))
     ground = list(colours[-1, 0] * rng.uniform(0.8, 1.1))
     draw_number_ring(face, px_per_mm, board.double_outer_mm + 1, ground, metal, rng)
     _scar(face, px_per_mm, colours[2], rng)
+    if rng.random() < 0.75:
+        face = weather(face, rng)
     draw_wires(face, px_per_mm, board, metal, list(colours[2, 0]), rng)
     return face
 

@@ -34,6 +34,11 @@ def stroke(image: Pixels, paths_px: Floats, colour: Sequence[float], thickness: 
     cv2.polylines(image, list(fixed_point(paths_px)), False, colour, width, cv2.LINE_AA, SUBPIXEL_BITS)
 
 
+def smooth_noise(side: int, across_px: float, down_px: float, rng: np.random.Generator) -> Pixels:
+    coarse = rng.standard_normal((int(side / down_px) + 2, int(side / across_px) + 2), np.float32)
+    return cv2.resize(coarse, (side, side), interpolation=cv2.INTER_CUBIC)
+
+
 def any_colour(rng: np.random.Generator) -> list[float]:
     """Black, white and grey are as common as all the hues together."""
     kind = rng.random()

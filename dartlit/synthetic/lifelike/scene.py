@@ -29,7 +29,9 @@ def _scene_rng(seed: int, path: str) -> np.random.Generator:
     return np.random.default_rng([seed, zlib.crc32(path.encode())])
 
 
-def invent_rows(split: SplitName, count: int, seed: int, board: Board, most_darts: int = 3) -> list[Row]:
+def invent_rows(
+    split: SplitName, count: int, seed: int, board: Board, most_darts: int = 3, trebles_p: float = 0.0
+) -> list[Row]:
     """A longer list starts with the rows of a shorter one, and no two splits share a row."""
     rng = np.random.default_rng([seed, zlib.crc32(split.encode()), 1])
     rows = []
@@ -45,7 +47,7 @@ def invent_rows(split: SplitName, count: int, seed: int, board: Board, most_dart
         sideways = min(1, distance_mm * np.hypot(*board_to_image[2, :2] / board_to_image[2, 2]))
         most = max(min(most_darts, 3), round(most_darts * (1 - 0.7 * sideways)))
         darts = 0 if rng.random() < 0.03 else int(rng.integers(-(-most // 3), most + 1))
-        tips = project(board_to_image, random_tips(rng, darts, board))
+        tips = project(board_to_image, random_tips(rng, darts, board, trebles_p))
         tips = tips[(np.abs(tips - 0.5) < 0.5).all(axis=1)]
         points = tuple((x, y) for x, y in np.vstack([calibration, tips]).round(6).tolist())
         rows.append(Row(row_id, split, name, points[:4], points[4:], None, split, "renderer"))

@@ -24,10 +24,16 @@ class Throw(NamedTuple):
     joints_px: Floats  # [N, JOINTS, 2]
 
 
-def random_tips(rng: np.random.Generator, count: int, board: Board) -> Floats:
+def random_tips(rng: np.random.Generator, count: int, board: Board, trebles_p: float = 0.0) -> Floats:
     """In millimetres. Some stand in tight groups, and a few among the numerals."""
     reach = board.double_outer_mm * np.where(rng.random(count) < 0.12, 1.27, 1.03)
-    tips = polar_to_board(reach * rng.random(count) ** 0.55, rng.uniform(0, 360, count))
+    # With no trebles it draws no more numbers: a stored run resumes only on the same rows.
+    aimed_mm = np.zeros(count)
+    if trebles_p:
+        aimed_mm = rng.normal((board.treble_inner_mm + board.treble_outer_mm) / 2, 9, count)
+        aimed_mm *= rng.random(count) < trebles_p
+    radii = np.where(aimed_mm, aimed_mm, reach * rng.random(count) ** 0.55)
+    tips = polar_to_board(radii, rng.uniform(0, 360, count))
     beside = polar_to_board(_CLOSEST_MM + rng.exponential(12, count), rng.uniform(0, 360, count))
     for index in np.flatnonzero(rng.random(count) < 0.2):
         if index % _DARTS_A_SET and np.hypot(*(tips[index - 1] + beside[index])) < reach[index]:
