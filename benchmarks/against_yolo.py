@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 import cv2
@@ -66,14 +66,14 @@ def _yolo_scorer(path: Path) -> Callable[[Path], object]:
 
 
 def _photos_a_second(scorers: list[Callable[[Path], object]]) -> list[float]:
-    """Medians. They take turns, so that a busy moment slows both."""
+    """Means, since some photos take a second look. They take turns, so that a busy moment slows both."""
     seconds: list[list[float]] = [[] for _ in scorers]
-    for photo in 2 * media_in(root_of(SET) / VAL_FOLDERS[SET]):
+    for photo in 3 * media_in(root_of(SET) / VAL_FOLDERS[SET]):
         for score, own in zip(scorers, seconds, strict=True):
             start = time.perf_counter()
             score(photo)
             own.append(time.perf_counter() - start)
-    return [1 / median(own) for own in seconds]
+    return [1 / mean(own[1:]) for own in seconds]
 
 
 def show_speed(model: Path, environment: Path) -> None:

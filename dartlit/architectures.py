@@ -41,6 +41,7 @@ class PointArchitecture(_Architecture):
     name: Literal["point"] = "point"
     # The angle on the board that is up in the image. Training fills it in from the labels.
     roll_degrees: float | None = None
+    second_look: bool = False
 
     def coder(self, input_size: int) -> VoteCoder:
         return VoteCoder(input_size, self.box_size, self.roll_degrees or 0.0)

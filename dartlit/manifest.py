@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from dartlit.architectures import Architecture
 from dartlit.coders.coder import Coder
-from dartlit.domain.arrays import Floats
+from dartlit.coders.second_look import RunNet, look_again
+from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.board import STANDARD_BOARD, Board
 from dartlit.domain.detections import Detections
 from dartlit.domain.framing import USUAL_FRAMING, Box
@@ -58,5 +59,13 @@ class Manifest(BaseModel):
         return self.coder.decode(maps, self.selection.least_confidence)
 
     def read_maps(self, maps: Sequence[Floats]) -> Sighting:
-        """Decoding, NMS and selection for one image: the same in validation and in deployment."""
+        """Decoding, NMS and selection for one pass of the net."""
         return self.selection.select(self.decode(maps))
+
+    def read_image(self, image: Pixels, maps: Sequence[Floats], run: RunNet) -> Sighting:
+        """The same in validation and in deployment. `maps` are the image's, and `run` makes any more."""
+        detections = self.decode(maps)
+        seen = self.selection.select(detections)
+        if seen.calibration is None or self.architecture.name != "point" or not self.architecture.second_look:
+            return seen
+        return self.selection.select(look_again(image, maps[0], detections, self.selection, run))

@@ -3,6 +3,7 @@ model:
   _target_: dartlit.architectures.PointArchitecture
   width: 1.0
   box_size: 0.02
+  second_look: true
 
 loss:
   _target_: dartlit.training.vote_loss.VoteLoss

@@ -13,7 +13,7 @@ class Backend(Protocol):
     manifest: Manifest
 
     def run(self, image: Pixels) -> list[Floats]:
-        """One image at the input size, to what `Manifest.read_maps` takes."""
+        """One image at the input size, to what `Manifest.read_image` takes."""
 
 
 def load_backend(path: Path, threads: int | None = None) -> Backend:

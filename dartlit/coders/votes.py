@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dartlit.coders.coder import frame_keypoints, logit_below, to_corners
+from dartlit.coders.ballot import cast_votes, count_votes
+from dartlit.coders.coder import frame_keypoints, to_corners
 from dartlit.domain.arrays import Floats, Ints
 from dartlit.domain.detections import CALIBRATION_CLASSES, DART, Detections, Keypoints
 from dartlit.domain.landmarks import CORNER_KINDS, BoardFit, Corners, fit_board, landmarks_of
@@ -18,14 +19,9 @@ CHANNELS = LANDMARK_OFFSET.stop
 
 # Nearness falls from 1 to 0 between these distances, in cells.
 _NEAR, _FAR = 0.8, 1.6
-_LEAST_NEARNESS = 0.15
-# Votes this many cells apart are for the same point, in full and not at all.
-_AGREE, _DISAGREE = 0.45, 0.9
-# The summed votes at which a point's confidence is one half. A perfect map gives it about 4.
-_EVEN_ODDS = 1.0
 # In radii of the double ring. What looks like a tip beyond it is furniture, and would take a dart's place.
 _RIM = 1.4
-_MOST_VOTES, _MOST_BULLS = 256, 2
+_MOST_BULLS = 2
 
 
 @dataclass(frozen=True)
@@ -56,7 +52,7 @@ class VoteCoder:
     def decode(self, maps: Sequence[Floats], least_confidence: float) -> Detections:
         """The tips, and the four calibration points of the board that fits the landmarks."""
         (head,) = maps
-        xy, confidences = _count_votes(head, TIP, TIP_OFFSET)
+        xy, confidences = _points(head, TIP, TIP_OFFSET)
         classes = np.full(len(xy), DART)
         if board := self._fit_board(head):
             on_board = board.radii_of(xy) < _RIM
@@ -70,12 +66,12 @@ class VoteCoder:
 
     def _fit_board(self, head: Floats) -> BoardFit | None:
         xy, confidences = zip(
-            *(_count_votes(head, CORNER + kind, LANDMARK_OFFSET) for kind in (0, 1)), strict=True
+            *(_points(head, CORNER + kind, LANDMARK_OFFSET) for kind in (0, 1)), strict=True
         )
         kinds = np.repeat([0, 1], [len(part) for part in xy])
         ranked = np.argsort(-np.concatenate(confidences), kind="stable")
         corners = Corners(np.vstack(xy)[ranked], kinds[ranked], np.concatenate(confidences)[ranked])
-        bulls = _count_votes(head, BULL, LANDMARK_OFFSET)[0][:_MOST_BULLS]
+        bulls = _points(head, BULL, LANDMARK_OFFSET)[0][:_MOST_BULLS]
         return next(filter(None, (fit_board(bull, corners, self.roll_degrees) for bull in bulls)), None)
 
 
@@ -93,22 +89,5 @@ def _mark(target: Floats, points: Floats, channels: Ints, offset: slice) -> None
     target[offset, row, column] = offsets[point, cell].T
 
 
-def _count_votes(head: Floats, channel: int, offset: slice) -> tuple[Floats, Floats]:
-    """The points of one channel as fractions of the image, and their confidences, the best first."""
-    logits = head[channel].ravel()
-    voters = np.flatnonzero(logits > logit_below(_LEAST_NEARNESS))
-    voters = voters[np.argsort(-logits[voters], kind="stable")[:_MOST_VOTES]]
-    # From 0 at the threshold, so that a vote on it cannot jolt a point.
-    weights = (1 / (1 + np.exp(-logits[voters].astype(float))) - _LEAST_NEARNESS).clip(1e-9) / (
-        1 - _LEAST_NEARNESS
-    )
-    row, column = np.divmod(voters, head.shape[-1])
-    across, down = head[offset, row, column]
-    votes = column + across + 0.5 + 1j * (row + down + 0.5)
-    apart = np.abs(votes[:, None] - votes)
-    support = ((_DISAGREE - apart) / (_DISAGREE - _AGREE)).clip(0, 1) * weights
-    totals = support.sum(axis=1)
-    ranked = np.argsort(-totals, kind="stable")
-    peaks = ranked[~np.tril(apart[ranked][:, ranked] < _DISAGREE, k=-1).any(axis=1)]
-    points = support[peaks] @ votes / totals[peaks] / head.shape[-1]
-    return np.column_stack([points.real, points.imag]), totals[peaks] / (totals[peaks] + _EVEN_ODDS)
+def _points(head: Floats, channel: int, offset: slice) -> tuple[Floats, Floats]:
+    return count_votes(cast_votes(head, channel, offset), head.shape[-1])

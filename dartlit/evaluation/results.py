@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from dartlit.backends.backend import Backend
 from dartlit.datasets.source import Images
-from dartlit.domain.arrays import Floats
 from dartlit.domain.board import Board
 from dartlit.domain.metrics import Metrics, summarise
 from dartlit.domain.outcomes import Outcome, judge
+from dartlit.domain.selection import Sighting
 from dartlit.labels.rows import Row
-from dartlit.manifest import Manifest
 from dartlit.natural_order import natural_key
 from dartlit.progress import with_progress
 
@@ -31,14 +30,18 @@ class Figures(Metrics):
     folders: dict[str, Metrics]
 
 
-def judge_maps(maps: Sequence[Floats], row: Row, manifest: Manifest) -> Result:
-    return Result(row, judge(manifest.read_maps(maps), row.calibration_xy, row.tips_xy, manifest.board))
+def judge_row(seen: Sighting, row: Row, board: Board) -> Result:
+    return Result(row, judge(seen, row.calibration_xy, row.tips_xy, board))
 
 
 def evaluate(model: Backend, rows: Sequence[Row], images: Images) -> list[Result]:
-    size = model.manifest.input.size
-    progress = with_progress(rows, "Scoring")
-    return [judge_maps(model.run(images.read(row, size)), row, model.manifest) for row in progress]
+    manifest, results = model.manifest, []
+    for row in with_progress(rows, "Scoring"):
+        image = images.read(row, manifest.input.size)
+        results.append(
+            judge_row(manifest.read_image(image, model.run(image), model.run), row, manifest.board)
+        )
+    return results
 
 
 def figures_of(results: Sequence[Result]) -> Figures:

@@ -48,7 +48,7 @@ def _windows(photo: Photo, framing: Box) -> Iterator[Box]:
 
 def _look(model: Backend, photo: Photo, window: Box) -> Located | None:
     image = photo.as_input(window)
-    seen = model.manifest.read_maps(model.run(image))
+    seen = model.manifest.read_image(image, model.run(image), model.run)
     if seen.calibration is None or not shows_board(image, seen.calibration):
         return None
     calibration = window.to_image(seen.calibration)

@@ -68,9 +68,8 @@ def first_weights(plan: Plan) -> nn.Module:
             net.load_state_dict(donor.state_dict())
         except RuntimeError as error:
             theirs, ours = manifest.architecture.model_dump(), plan.manifest.architecture.model_dump()
-            needed = " ".join(
-                f"model.{key}={value}" for key, value in theirs.items() if ours.get(key) != value
-            )
+            unlike = [key for key in ("width", "heads") if theirs.get(key) != ours.get(key)]
+            needed = " ".join(f"model.{key}={theirs.get(key)}" for key in unlike)
             if theirs["name"] != ours["name"]:
                 needed = f"model={theirs['name']}"
             raise UsageError(

@@ -10,9 +10,10 @@ from lightning import LightningModule
 from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from torch import Tensor, distributed, nn
 
+from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.metrics import Metrics, summarise
 from dartlit.errors import DartlitError
-from dartlit.evaluation.results import Result, judge_maps
+from dartlit.evaluation.results import Result, judge_row
 from dartlit.labels.rows import Row
 from dartlit.manifest import Manifest
 from dartlit.nets.backbone import pixels_to_input
@@ -84,11 +85,18 @@ class DartModule(LightningModule):
                 distributed.broadcast(buffer, 0)
 
     def validation_step(self, batch: Batch, batch_index: int) -> None:
+        images, maps = batch.images.cpu().numpy(), self._maps_of(batch.images)
+        for index, image, *heads in zip(batch.indices.tolist(), images, *maps, strict=True):
+            seen = self.manifest.read_image(image, heads, self._run)
+            self.val_results[index] = judge_row(seen, self._val_rows[index], self.manifest.board)
+
+    def _maps_of(self, images: Tensor) -> list[Floats]:
         # In float32, as the saved model will run.
         with torch.autocast(self.device.type, enabled=False):
-            maps = [head.cpu().numpy() for head in self.model(pixels_to_input(batch.images))]
-        for index, *heads in zip(batch.indices.tolist(), *maps, strict=True):
-            self.val_results[index] = judge_maps(heads, self._val_rows[index], self.manifest)
+            return [head.cpu().numpy() for head in self.model(pixels_to_input(images))]
+
+    def _run(self, image: Pixels) -> list[Floats]:
+        return [head[0] for head in self._maps_of(torch.from_numpy(image[None]).to(self.device))]
 
     def on_validation_epoch_end(self) -> None:
         if self.trainer.world_size > 1:

@@ -65,12 +65,22 @@ def test_finetuning_starts_from_it(tmp_path, lifelike):
     assert yaml.safe_load((tmp_path / "config.yaml").read_bytes())["init"] == "starter"
 
 
-def test_its_recipe_learns(tmp_path):
+def test_both_rounds_of_its_recipe_learn(tmp_path):
     small = ["data.train_images=8", "data.val_images=2", "data.epoch_images=40", "trainer.max_epochs=1"]
     small += ["data.input_size=256", "model.width=0.25", "trainer.devices=1", "trainer.log_every_n_steps=1"]
-    assert dartlit("train", "experiment=starter", *small, f"hydra.run.dir={tmp_path}") == 0
-    losses = scalars(tmp_path, "train/loss")
-    assert max(losses[-3:]) < min(losses[:3])
+    first, second = tmp_path / "first", tmp_path / "second"
+    assert dartlit("train", "experiment=starter", *small, f"hydra.run.dir={first}") == 0
+    again = ["experiment=starter_again", f"init={first / 'model.safetensors'}"]
+    assert dartlit("train", *again, *small, f"hydra.run.dir={second}") == 0
+    for run in (first, second):
+        losses = scalars(run, "train/loss")
+        assert max(losses[-3:]) < min(losses[:3])
+
+
+def test_another_width_is_told_to_change_only_that(tmp_path, lifelike, capsys):
+    narrow = ["experiment=finetune", "model.width=0.5", "model.second_look=false", *photos(lifelike)]
+    assert dartlit("train", *narrow, f"hydra.run.dir={tmp_path}") == 2
+    assert "To match it, add model.width=1.0\n" in capsys.readouterr().err
 
 
 def test_patches_are_refused_for_a_net_that_needs_the_whole_board(tmp_path, capsys):
