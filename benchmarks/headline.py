@@ -14,10 +14,11 @@ ABLATIONS = {
     "the starter": ["init=null"],
     "rendered darts": ["paste.rendered_darts=0"],
     "own darts": ["paste.own_darts=0"],
+    "wear": ["paste.wear_p=0"],
     "flips and rotations": [
         f"augment.steps.warp.{step}_p=0" for step in ("flip_left_right", "flip_up_down", "rotate")
     ],
-    "any pasting": ["paste.rendered_darts=0", "paste.own_darts=0", "paste.scene_p=0"],
+    "any pasting": ["paste.rendered_darts=0", "paste.own_darts=0", "paste.scene_p=0", "paste.wear_p=0"],
 }
 
 

@@ -1,5 +1,5 @@
 # @package _global_
-# From the starter to one board, in under ten minutes on two cores, whatever the size of the set.
+# From the starter to one board. It takes the same time whatever the size of the set.
 defaults:
   - override /model: point
   - override /data: photos
@@ -7,6 +7,9 @@ defaults:
 init: starter
 # A few validation photos cannot tell one epoch from the next.
 keep: last
+model:
+  # Once fine-tuned, it gains too little for the time that it takes.
+  second_look: false
 data:
   input_size: 704
   patches: 14
