@@ -1,4 +1,4 @@
-"""PCS of the starter and of fine-tuning on each real set, and speed beside YOLO11n. About 25 minutes.
+"""PCS of the starter and of fine-tuning on each real set, and speed beside YOLO11n. About half an hour.
 
 Runs are kept in --output, so that a second call carries on. Empty it after a change to the code.
 """
