@@ -8,8 +8,9 @@ INSTALLED := .venv/.installed
 train: $(INSTALLED)
 	$(BIN)/python -m dartlit.train experiment=quick $(ARGS)
 
+# Most tests wait on one process. A file stays on one worker, which then builds its fixtures once.
 test: lint
-	$(BIN)/python -m pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
