@@ -6,6 +6,7 @@ import pytest
 
 from dartlit.coders.votes import TIP, VoteCoder
 from dartlit.domain.board import STANDARD_BOARD
+from dartlit.synthetic.lifelike import face, number_ring, sensor, sisal
 from dartlit.synthetic.scene import draw_row
 from dartlit.training.pasting import Paster, Pasting
 from dartlit.training.patches import Patches
@@ -90,3 +91,17 @@ def test_patches_cut_the_same_cells_from_image_and_target():
     assert (pictures.shape, targets.shape) == ((10, 96, 96, 3), (10, 8, 12, 12))
     assert np.array_equal(pictures[:, ::8, ::8, 0] > 0, targets[:, TIP] > 0)
     assert targets[:, TIP].any(axis=(1, 2)).sum() >= 4
+
+
+def test_scenes_and_wear_in_turn_draw_no_texture_twice():
+    modules = (face, number_ring, sensor, sisal)
+    caches = [part for module in modules for part in vars(module).values() if hasattr(part, "cache_info")]
+    for cache in caches:
+        cache.cache_clear()
+    size = 160
+    paster = Paster(Pasting(rendered_darts=1, scene_p=0.5, wear_p=1), ROWS, BlueDarts(), size, STANDARD_BOARD)
+    for seed in range(120):
+        paster(cv2.resize(BARE, (size, size)), BARE_ROW, np.random.default_rng(seed))
+    drawn = {cache.__name__: cache.cache_info().misses for cache in caches}
+    assert drawn == {cache.__name__: cache.cache_info().currsize for cache in caches}
+    assert drawn["_seams"] > 10

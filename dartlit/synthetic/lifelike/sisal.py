@@ -14,6 +14,8 @@ from dartlit.synthetic.camera import RIM_MM
 from dartlit.synthetic.lifelike.paint import smooth_noise, stroke
 
 _MAPS = 10
+# Fine-tuning weathers photos and rendered faces in turn, and they differ in size.
+_KEPT_MAPS = 2 * _MAPS
 # Of a map's side to the picture's, which is cut from it.
 _ROOM = 1.5
 
@@ -33,7 +35,7 @@ def weather(picture: Pixels, rng: np.random.Generator) -> Pixels:
     return cv2.add(cv2.multiply(picture, light, scale=1 / 255), tinted)
 
 
-@lru_cache(maxsize=_MAPS)
+@lru_cache(maxsize=_KEPT_MAPS)
 def _seams(side: int, index: int) -> Pixels:
     rng = np.random.default_rng([index, 0])
     px_per_mm, side = side / (2 * RIM_MM), round(_ROOM * side)
@@ -55,7 +57,7 @@ def _seams(side: int, index: int) -> Pixels:
     return np.asarray((seams * (170 + 70 * noise(25) + 40 * noise(3))).clip(0, 255), dtype=np.uint8)
 
 
-@lru_cache(maxsize=_MAPS)
+@lru_cache(maxsize=_KEPT_MAPS)
 def _fibres(side: int, index: int) -> Pixels:
     rng = np.random.default_rng([index, 1])
     px_per_mm, side = side / (2 * RIM_MM), round(_ROOM * side)
