@@ -16,7 +16,7 @@ from real_sets import VAL_FOLDERS, dartlit, finetune, root_of
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from dartlit import Scorer
-from dartlit.images.files import media_in
+from dartlit.media.files import media_in
 
 SET, THREADS, YOLO_SIZE = "cabinet", 2, 800
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from real_sets import SHORT, VAL_FOLDERS, evaluate, finetune, root_of, show, show_header
 
-from dartlit.labels.json_file import read_labels, write_labels
-from dartlit.natural_order import natural_key
+from dartlit.common.natural_order import natural_key
+from dartlit.data.labels.json_file import read_labels, write_labels
 
 COUNTS = (5, 10, 25, 50)
 

@@ -12,12 +12,12 @@ from tempfile import TemporaryDirectory
 import cv2
 
 from dartlit import Scorer
-from dartlit.backends.backend import load_backend
 from dartlit.export.exporting import Int8, export_model
-from dartlit.images.files import media_in
-from dartlit.images.photo import Photo
-from dartlit.scorer.record import make_record
-from dartlit.scorer.verify import shows_board
+from dartlit.inference.detector import Detector
+from dartlit.inference.record import make_record
+from dartlit.inference.verify import shows_board
+from dartlit.media.files import media_in
+from dartlit.media.photo import Photo
 
 THREADS = 2
 
@@ -31,7 +31,7 @@ def time_stages(path: Path, photos: list[Path]) -> dict[str, float]:
         yield
         times[name].append(1000 * (time.perf_counter() - start))
 
-    model = load_backend(path, THREADS)
+    model = Detector.load(path, THREADS)
     manifest = model.manifest
     for file in photos:
         with stage("read"):
@@ -40,7 +40,7 @@ def time_stages(path: Path, photos: list[Path]) -> dict[str, float]:
         with stage("net"):
             maps = model.run(image)
         with stage("decode, NMS, score"):
-            seen = manifest.read_maps(maps)
+            seen = model.select(model.decode(maps))
             make_record(None, seen, photo.size, manifest.board)
         if seen.calibration is not None:
             with stage("verify"):
@@ -57,7 +57,7 @@ def main() -> None:
     options = parser.parse_args()
     cv2.setNumThreads(THREADS)
     photos = media_in(options.photos)[:30]
-    form = load_backend(options.model).manifest.input
+    form = Detector.load(options.model).manifest.input
     images = [Photo(file, form.size).as_input() for file in photos[:8]]
     with TemporaryDirectory() as scratch:
         models = {"torch": options.model}

@@ -8,15 +8,14 @@ from pathlib import Path
 
 import torch
 
+from dartlit.cli.config.overrides import compose_config
+from dartlit.cli.config.planning import plan_run, resolve
 from dartlit.cli.notebook import load_data
-from dartlit.cli.overrides import compose_config
-from dartlit.cli.planning import plan_run, resolve
-from dartlit.nets.backbone import pixels_to_input
-from dartlit.nets.model_file import build_net
-from dartlit.training.hardware import choose_hardware
-from dartlit.training.plan import Plan
-from dartlit.training.ranks import Ranks
-from dartlit.training.samples import Batch
+from dartlit.models.layers import pixels_to_input
+from dartlit.training.data.samples import Batch
+from dartlit.training.distributed.hardware import choose_hardware
+from dartlit.training.distributed.ranks import Ranks
+from dartlit.training.runs.plan import Plan
 
 SECONDS = 10
 
@@ -37,7 +36,7 @@ def batches_of(overrides: list[str]) -> Iterator[Batch]:
 
 
 def training_step(plan: Plan, batch: Batch, device: str, precision: str) -> Callable[[], int]:
-    net = build_net(plan.manifest).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    net = plan.family.build_net().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = plan.optimisation.optimiser(net)
     images, targets = batch.images.to(device), [target.to(device) for target in batch.targets]
     dtype = torch.bfloat16 if precision == "bf16-mixed" else torch.float16
@@ -45,7 +44,9 @@ def training_step(plan: Plan, batch: Batch, device: str, precision: str) -> Call
     def step() -> int:
         optimiser.zero_grad()
         with torch.autocast(device, dtype, enabled=precision.endswith("mixed")):
-            terms = plan.loss(net(pixels_to_input(images)), targets, plan.manifest.coder)
+            terms = plan.loss(
+                net(pixels_to_input(images)), targets, plan.family.coder(plan.loading.input_size)
+            )
         loss = torch.stack(list(terms.values())).sum()
         loss.backward()
         optimiser.step()

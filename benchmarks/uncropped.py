@@ -8,8 +8,8 @@ import numpy as np
 
 from dartlit import Scorer, score_darts
 from dartlit.cli.labelled import add_label_flags, choose_rows
-from dartlit.images.encode import encode_image
-from dartlit.images.resize import stretch
+from dartlit.media.encode import encode_image
+from dartlit.media.resize import stretch
 
 SIDE, WIDTH, HEIGHT = 800, 3200, 1800
 

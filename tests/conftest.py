@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from dartlit.datasets.rendered import RenderedImages
+from dartlit.data.datasets.rendered import RenderedImages
+from dartlit.data.labels.json_file import read_labels
+from dartlit.data.synthetic.scene import draw_row, invent_rows
+from dartlit.data.synthetic.write import write_set
 from dartlit.domain.board import STANDARD_BOARD
-from dartlit.labels.json_file import read_labels
-from dartlit.synthetic.scene import draw_row, invent_rows
-from dartlit.synthetic.write import write_set
 from tests.running import SMALL_RUN, photos, run_module
 
 

@@ -4,6 +4,10 @@ import ncnn
 import numpy as np
 
 
+def ncnn_rows(boxes):
+    return np.column_stack([boxes.classes + 1, boxes.confidences, boxes.corners])
+
+
 def run_layer(layer, inputs):
     """`layer` is a line of a .param file that reads in0, in1, ... and writes out."""
     net = ncnn.Net()

@@ -5,8 +5,8 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
+from dartlit.data.synthetic.scene import invent_rows
 from dartlit.domain.board import STANDARD_BOARD
-from dartlit.synthetic.scene import invent_rows
 
 WIDTH, HEIGHT = 640, 480
 # In the order of `Keypoints.classes`.

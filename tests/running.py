@@ -12,12 +12,18 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from dartlit.__main__ import main
+from dartlit.media.input_form import InputForm
+from dartlit.models.manifest import Manifest
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "tests" / "samples"
 # Trained by `make train`, on rendered images only.
 SAMPLE_MODEL = SAMPLES / "model_v1.safetensors"
 SMALL_RUN = ["model.width=0.0625", "data.input_size=64", "trainer.max_epochs=3", "trainer.accelerator=cpu"]
+
+
+def manifest_of(family, size, **more):
+    return Manifest(architecture=family.model_dump(), input=InputForm(size=size), **more)
 
 
 def photos(root):

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
+from dartlit.data.labels.rows import Row
 from dartlit.domain.board import STANDARD_BOARD, polar_to_board
 from dartlit.domain.homography import fit_homography, project
-from dartlit.labels.rows import Row
 
 _CALIBRATION = np.array([[0.46, 0.14], [0.56, 0.87], [0.15, 0.57], [0.84, 0.44]])
 _TIPS = project(fit_homography(STANDARD_BOARD.calibration_mm, _CALIBRATION), polar_to_board(132, [126, 252]))

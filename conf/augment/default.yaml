@@ -4,7 +4,7 @@ augment:
   p: 0.9
   steps:
     warp:
-      _target_: dartlit.training.board_warp.BoardWarp
+      _target_: dartlit.training.data.board_warp.BoardWarp
       flip_left_right_p: 0.3
       flip_up_down_p: 0.5
       rotate_p: 0.5

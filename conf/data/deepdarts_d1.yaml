@@ -2,7 +2,7 @@
 defaults: [photos, _self_]
 
 data:
-  _target_: dartlit.datasets.deepdarts.DeepDartsSet
+  _target_: dartlit.data.datasets.deepdarts.DeepDartsSet
   root: dataset
   folder_prefix: d1_
   val_folders: [d1_02_06_2020, d1_02_16_2020, d1_02_22_2020]

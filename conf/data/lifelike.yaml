@@ -1,6 +1,6 @@
 # @package _global_
 data:
-  _target_: dartlit.datasets.rendered.LifelikeSet
+  _target_: dartlit.data.datasets.rendered.LifelikeSet
   train_images: 20000
   val_images: 200
   test_images: 0

@@ -1,6 +1,6 @@
 # @package _global_
 data:
-  _target_: dartlit.datasets.photos.PhotoSet
+  _target_: dartlit.data.datasets.photos.PhotoSet
   root: ???
   images: null
   crop: false

@@ -1,6 +1,6 @@
 # @package _global_
 data:
-  _target_: dartlit.datasets.rendered.RenderedSet
+  _target_: dartlit.data.datasets.rendered.RenderedSet
   train_images: 4000
   val_images: 100
   test_images: 0

@@ -7,7 +7,7 @@ defaults:
 
 origin: >-
   Trained on rendered images alone, by python -m dartlit.train experiment=starter.
-  Its model card, dartlit/starter/README.md, says where it fails.
+  Its model card, dartlit/models/starter/README.md, says where it fails.
 keep: last
 data:
   # Photos are cropped more tightly than most scenes are.

@@ -4,7 +4,7 @@ defaults: [starter, _self_]
 
 origin: >-
   Trained on rendered images alone, by python -m dartlit.train experiment=starter and then
-  experiment=starter_again. Its model card, dartlit/starter/README.md, says where it fails.
+  experiment=starter_again. Its model card, dartlit/models/starter/README.md, says where it fails.
 init_required: true
 data:
   render_seed: 1

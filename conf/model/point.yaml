@@ -1,12 +1,12 @@
 # @package _global_
 model:
-  _target_: dartlit.architectures.PointArchitecture
+  _target_: dartlit.models.point.Point
   width: 1.0
   box_size: 0.02
   second_look: true
 
 loss:
-  _target_: dartlit.training.vote_loss.VoteLoss
+  _target_: dartlit.models.point.loss.VoteLoss
   nearness: 1.0
   offset: 1.5
   calibration: 0.15

@@ -1,12 +1,12 @@
 # @package _global_
 model:
-  _target_: dartlit.architectures.SsdArchitecture
+  _target_: dartlit.models.ssd.Ssd
   width: 1.0
   box_size: 0.025
   match_iou: 0.35
 
 loss:
-  _target_: dartlit.training.prior_loss.PriorLoss
+  _target_: dartlit.models.ssd.loss.PriorLoss
   box: 0.5
   classes: 1.0
   calibration: 0.5

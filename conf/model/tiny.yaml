@@ -1,13 +1,13 @@
 # @package _global_
 model:
-  _target_: dartlit.architectures.TinyArchitecture
+  _target_: dartlit.models.tiny.Tiny
   width: 1.0
   heads: 1
   box_size: 0.025
   edge_margin: 0.0
 
 loss:
-  _target_: dartlit.training.grid_loss.GridLoss
+  _target_: dartlit.models.tiny.loss.GridLoss
   box: 2.0
   objectness: 2.0
   classes: 0.5

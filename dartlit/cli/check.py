@@ -5,18 +5,19 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from dartlit.backends.backend import load_backend
 from dartlit.cli.flags import folder_names, whole_number
+from dartlit.cli.labelled import add_image_flags
+from dartlit.common.natural_order import natural_key
 from dartlit.curation.check_page import write_check_page
 from dartlit.curation.checks import Finding, check_fit, check_points, check_twins
-from dartlit.datasets.image_folder import ImageFolder
+from dartlit.data.datasets.image_folder import ImageFolder
+from dartlit.data.labels.json_file import read_labels
+from dartlit.data.labels.rows import BadRow
+from dartlit.data.labels.splits import assign_folders, check_folders_exist
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.errors import UsageError
-from dartlit.evaluation.results import Result, evaluate, worst_first
-from dartlit.labels.json_file import read_labels
-from dartlit.labels.rows import BadRow
-from dartlit.labels.splits import assign_folders, check_folders_exist
-from dartlit.natural_order import natural_key
+from dartlit.inference.detector import Detector
+from dartlit.reports.results import Result, evaluate, worst_first
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
@@ -24,8 +25,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser("dartlit check", description=description)
     add = parser.add_argument
     add("labels", type=Path, metavar="LABELS", help="a labels.json, or its folder")
-    add("--images", type=Path, metavar="DIR", help="where the image folders are (default: beside the labels)")
-    add("--crop", action="store_true", help="cut each row's bbox out of its image")
+    add_image_flags(parser)
     for split in ("val", "test"):
         add(f"--{split}-folders", type=folder_names, default=[], metavar="A,B", help="to look for leaks")
     add("--model", type=Path, help="also rank the labels that this model most disagrees with")
@@ -42,7 +42,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
-    model = load_backend(options.model) if options.model else None
+    model = Detector.load(options.model) if options.model else None
     images = ImageFolder(options.images or options.labels.parent, options.crop)
     rows, bad = read_labels(options.labels, any_points=True)
     split_of_folder = assign_folders({"val": options.val_folders, "test": options.test_folders})

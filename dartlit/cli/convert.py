@@ -12,11 +12,11 @@ from pathlib import Path
 from dartlit.curation.checks import check_twins
 from dartlit.curation.sources import LabelledSet, Reading, read_source
 from dartlit.curation.writing import on_originals, write_coco, write_yolo
-from dartlit.datasets.image_folder import ImageFolder
+from dartlit.data.datasets.image_folder import ImageFolder
+from dartlit.data.labels.json_file import write_labels
+from dartlit.data.labels.roles import ROLES, role_of
+from dartlit.data.labels.rows import Row, report_bad_rows
 from dartlit.errors import DartlitError, UsageError
-from dartlit.labels.json_file import write_labels
-from dartlit.labels.roles import ROLES, role_of
-from dartlit.labels.rows import Row, report_bad_rows
 
 _LEAKS_SHOWN = 5
 

@@ -4,13 +4,13 @@ import argparse
 import json
 from pathlib import Path
 
-from dartlit.backends.backend import load_backend
 from dartlit.cli.labelled import add_label_flags, choose_rows
 from dartlit.domain.comparison import compare
 from dartlit.errors import UsageError
-from dartlit.evaluation.csv_file import write_csv
-from dartlit.evaluation.results import Evaluation, evaluate, figures_of
-from dartlit.evaluation.text import describe, describe_comparison
+from dartlit.inference.detector import Detector
+from dartlit.reports.csv_file import write_csv
+from dartlit.reports.results import Evaluation, evaluate, figures_of
+from dartlit.reports.text import describe, describe_comparison
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
@@ -34,7 +34,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
-    models = [load_backend(path) for path in options.model]
+    models = [Detector.load(path) for path in options.model]
     rows, _, images = choose_rows(options)
     evaluations = [
         Evaluation(str(path), model.manifest.board, evaluate(model, rows, images))
@@ -45,27 +45,16 @@ def main(arguments: list[str]) -> int:
     if len(evaluations) == 1:
         print(json.dumps(figures[0]) if options.json else describe(figures[0]))
     else:
-        comparison = compare(
-            *([result.outcome for result in evaluation.results] for evaluation in evaluations)
-        )
+        comparison = compare(*([result.outcome for result in own.results] for own in evaluations))
         named = list(zip(map(str, options.model), figures, strict=True))
-        if options.json:
-            print(
-                json.dumps(
-                    {"models": [{"model": name, **own} for name, own in named], "comparison": comparison}
-                )
-            )
-        else:
-            print(
-                *(f"{name}\n{describe(own)}" for name, own in named),
-                describe_comparison(comparison),
-                sep="\n\n",
-            )
+        as_json = {"models": [{"model": name, **own} for name, own in named], "comparison": comparison}
+        as_text = [*(f"{name}\n{describe(own)}" for name, own in named), describe_comparison(comparison)]
+        print(json.dumps(as_json) if options.json else "\n\n".join(as_text))
     if options.csv:
         write_csv(options.csv, evaluations)
     if options.html:
         # On demand: a light install has no Jinja.
-        from dartlit.evaluation.page import write_page
+        from dartlit.reports.evaluation_page import write_page
 
         write_page(options.html, evaluations, comparison, images)
     return 0

@@ -4,13 +4,13 @@ import argparse
 import math
 from pathlib import Path
 
-from dartlit.backends.backend import load_backend
 from dartlit.cli.flags import whole_number
 from dartlit.cli.labelled import add_label_flags, choose_rows
 from dartlit.errors import UsageError
 from dartlit.export.exporting import Exported, Int8, export_model
 from dartlit.export.trial_images import cropped_photos, rendered_images, spread
-from dartlit.images.input_form import InputForm
+from dartlit.inference.detector import Detector
+from dartlit.media.input_form import InputForm
 
 _Triple = tuple[float, float, float]
 # Mean and deviation, of RGB in 0..1.
@@ -114,7 +114,7 @@ def _describe(exported: Exported) -> str:
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     _check_flags(options)
-    source = load_backend(options.model)
+    source = Detector.load(options.model)
     size = source.manifest.input.size
     images = calibration = cropped_photos(source, options.photos) if options.photos else []
     labelled = None

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dartlit.cli.flags import folder_names
-from dartlit.datasets.image_folder import ImageFolder
+from dartlit.data.datasets.image_folder import ImageFolder
+from dartlit.data.labels.json_file import read_labels
+from dartlit.data.labels.rows import Row, report_bad_rows
+from dartlit.data.labels.splits import VAL_FRACTION, check_folders_exist, rows_with_totals, split_rows
 from dartlit.errors import DartlitError
-from dartlit.labels.json_file import read_labels
-from dartlit.labels.rows import Row, report_bad_rows
-from dartlit.labels.splits import VAL_FRACTION, check_folders_exist, rows_with_totals, split_rows
 
 logger = logging.getLogger(__name__)
 
@@ -21,11 +21,16 @@ class Chosen(NamedTuple):
     images: ImageFolder
 
 
+def add_image_flags(group: argparse._ActionsContainer) -> None:
+    add = group.add_argument
+    add("--images", type=Path, metavar="DIR", help="where the image folders are (default: beside the labels)")
+    add("--crop", action="store_true", help="cut each row's bbox out of its image")
+
+
 def add_label_flags(group: argparse._ActionsContainer, required: bool) -> None:
     add = group.add_argument
     add("--labels", type=Path, required=required, metavar="FILE")
-    add("--images", type=Path, metavar="DIR", help="where the image folders are (default: beside the labels)")
-    add("--crop", action="store_true", help="cut each row's bbox out of its image")
+    add_image_flags(group)
     subset = group.add_mutually_exclusive_group()
     subset.add_argument("--folders", type=folder_names, metavar="A,B", help="only these folders")
     subset.add_argument(

@@ -5,25 +5,25 @@ from pathlib import Path
 
 from PIL import Image
 
-from dartlit.backends.backend import load_backend
-from dartlit.cli.overrides import compose_config
-from dartlit.cli.planning import plan_run, resolve
-from dartlit.cli.runs import train_in
-from dartlit.datasets.source import Images
-from dartlit.drawing import draw_keypoints, draw_outcome, tile
-from dartlit.evaluation import text
-from dartlit.evaluation.page import write_page
-from dartlit.evaluation.results import Evaluation, Figures, evaluate, figures_of, worst_first
-from dartlit.training.dashboard import draw_batch
+from dartlit.cli.config.overrides import compose_config
+from dartlit.cli.config.planning import plan_run, resolve
+from dartlit.cli.config.runs import train_in
+from dartlit.data.datasets.source import Images
+from dartlit.inference.detector import Detector
+from dartlit.media.drawing import draw_keypoints, draw_outcome, tile
+from dartlit.reports import text
+from dartlit.reports.evaluation_page import write_page
+from dartlit.reports.results import Evaluation, Figures, evaluate, figures_of, worst_first
+from dartlit.training.data.samples import Batch
 from dartlit.training.data_module import DartDataModule
-from dartlit.training.samples import Batch
+from dartlit.training.runs.dashboard import draw_batch
 
 _SIDE = 480
 
 
 def load_data(overrides: Sequence[str]) -> DartDataModule:
     plan = plan_run(resolve(compose_config(overrides)), Path())
-    return plan.data_module(*plan.source.load(plan.manifest.board))
+    return DartDataModule(plan, *plan.source.load(plan.manifest.board))
 
 
 def show_rows(data: DartDataModule, count: int = 8) -> Image.Image:
@@ -45,7 +45,7 @@ class ErrorStudy:
     """A model's results on the validation split."""
 
     def __init__(self, model: str, overrides: Sequence[str]) -> None:
-        backend, data = load_backend(Path(model)), load_data(overrides)
+        backend, data = Detector.load(Path(model)), load_data(overrides)
         self._images: Images = data.images
         self.results = evaluate(backend, data.splits.val, data.images)
         self._evaluation = Evaluation(model, backend.manifest.board, self.results)

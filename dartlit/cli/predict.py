@@ -7,14 +7,14 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from dartlit.backends.backend import load_backend
 from dartlit.cli.flags import whole_number
-from dartlit.images.files import is_video
-from dartlit.progress import with_progress
-from dartlit.scorer.overlays import Overlays
-from dartlit.scorer.pipeline import files_of, score_path
-from dartlit.scorer.record import Record
-from dartlit.starter import STARTER
+from dartlit.common.progress import with_progress
+from dartlit.inference.detector import Detector
+from dartlit.inference.overlays import Overlays
+from dartlit.inference.pipeline import files_of, score_path
+from dartlit.inference.record import Record
+from dartlit.media.files import is_video
+from dartlit.models.starter import STARTER
 
 _FRAME_WIDTH = len(" #123456 (1234.56 s)")
 
@@ -51,7 +51,7 @@ def _table_line(record: Record, width: int) -> str:
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
-    model = load_backend(options.model, options.threads)
+    model = Detector.load(options.model, options.threads)
     files = [file for path in options.paths for file in files_of(path)]
     overlays = options.overlay and Overlays(options.overlay, files, model.manifest.board)
     videos = any(is_video(Path(file)) for file in files)

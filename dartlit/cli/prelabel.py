@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
-from dartlit.backends.backend import load_backend
 from dartlit.cli.exits import report
 from dartlit.curation.prelabelling import PREVIEWS, prelabel
-from dartlit.starter import STARTER
+from dartlit.inference.detector import Detector
+from dartlit.models.starter import STARTER
 
 _NEXT_STEPS = """\
 {tasks} tasks, the least certain first. No board was found in {without_board} of them.
@@ -25,7 +25,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--output", type=Path, required=True, metavar="DIR")
     parser.add_argument("--model", type=Path, default=STARTER, help="default: the starter")
     options = parser.parse_args(arguments)
-    done = prelabel(load_backend(options.model), options.photos, options.output)
+    done = prelabel(Detector.load(options.model), options.photos, options.output)
     status = max(map(report, done.errors), default=0)
     places = {"folder": options.output.absolute(), "previews": PREVIEWS, "photos": options.photos}
     print(_NEXT_STEPS.format(**done._asdict(), **places))

@@ -4,14 +4,14 @@ import argparse
 from pathlib import Path
 
 from dartlit.cli.flags import whole_number
-from dartlit.datasets.rendered import RenderedImages
+from dartlit.data.datasets.rendered import RenderedImages
+from dartlit.data.labels.json_file import read_labels
+from dartlit.data.labels.rows import BadRow, Row, report_bad_rows
+from dartlit.data.labels.splits import VAL_FRACTION
+from dartlit.data.synthetic import scene as plain
+from dartlit.data.synthetic.lifelike import scene as lifelike
+from dartlit.data.synthetic.write import write_set
 from dartlit.domain.board import STANDARD_BOARD
-from dartlit.labels.json_file import read_labels
-from dartlit.labels.rows import BadRow, Row, report_bad_rows
-from dartlit.labels.splits import VAL_FRACTION
-from dartlit.synthetic import scene as plain
-from dartlit.synthetic.lifelike import scene as lifelike
-from dartlit.synthetic.write import write_set
 
 
 def main(arguments: list[str]) -> int:

@@ -12,17 +12,17 @@ from omegaconf import OmegaConf
 from optuna.trial import TrialState
 from pydantic import ValidationError
 
+from dartlit.cli.config.overrides import changes_results, compose_config, config_folder
+from dartlit.cli.config.planning import plan_run, resolve
+from dartlit.cli.config.runs import saved_config, train_in
 from dartlit.cli.flags import whole_number
-from dartlit.cli.overrides import changes_results, compose_config, config_folder
-from dartlit.cli.planning import plan_run, resolve
-from dartlit.cli.runs import saved_config, train_in
 from dartlit.errors import DartlitError, UsageError
-from dartlit.sweeps.pruning import Pruning
-from dartlit.sweeps.space import Space, as_overrides
-from dartlit.sweeps.study import Search, open_study, sqlite_url
-from dartlit.training.dashboard import show_failed_start
-from dartlit.training.ranks import Ranks
-from dartlit.training.run_folder import RunFolder
+from dartlit.training.distributed.ranks import Ranks
+from dartlit.training.runs.dashboard import show_failed_start
+from dartlit.training.runs.folder import RunFolder
+from dartlit.training.sweeps.pruning import Pruning
+from dartlit.training.sweeps.space import Space, as_overrides
+from dartlit.training.sweeps.study import Search, open_study, sqlite_url
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:

@@ -13,14 +13,14 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 from omegaconf import DictConfig
 
+from dartlit.cli.config.overrides import config_folder, explain, quote_paths
+from dartlit.cli.config.planning import Section, resolve
+from dartlit.cli.config.runs import saved_config, train_in
 from dartlit.cli.exits import report
-from dartlit.cli.overrides import config_folder, explain, quote_paths
-from dartlit.cli.planning import Section, resolve
-from dartlit.cli.runs import saved_config, train_in
 from dartlit.errors import DartlitError, UsageError
-from dartlit.evaluation.text import headline
-from dartlit.training.ranks import Ranks
-from dartlit.training.run_folder import RunFolder
+from dartlit.reports.text import headline
+from dartlit.training.distributed.ranks import Ranks
+from dartlit.training.runs.folder import RunFolder
 
 logger = logging.getLogger(__name__)
 

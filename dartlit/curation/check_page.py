@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from dartlit.curation.checks import Finding, tips_on_board
-from dartlit.datasets.source import Images
+from dartlit.data.datasets.source import Images
+from dartlit.data.labels.rows import Row
 from dartlit.domain.arrays import Pixels
 from dartlit.domain.board import STANDARD_BOARD, Board
 from dartlit.domain.homography import why_no_board
-from dartlit.domain.selection import Sighting
-from dartlit.drawing import draw_keypoints, draw_outcome, draw_sighting
-from dartlit.evaluation.results import Result
-from dartlit.labels.rows import Row
-from dartlit.pages import board_outline, inline_jpeg, write_page
+from dartlit.domain.selection import Prediction
+from dartlit.media.drawing import draw_keypoints, draw_outcome, draw_prediction
+from dartlit.reports.pages import board_outline, inline_jpeg, write_page
+from dartlit.reports.results import Result
 
 _SIDE = 640
 # More would make a page too heavy to open. The rest are listed without a photo.
@@ -48,5 +48,5 @@ def write_check_page(
 def _draw_labels(image: Pixels, row: Row) -> Pixels:
     # Crossed points are shown without wires.
     if (points := row.calibration_xy) is not None and not why_no_board(points):
-        image = draw_sighting(image, Sighting(points, np.empty((0, 2)), np.empty(0)), STANDARD_BOARD)
+        image = draw_prediction(image, Prediction(points, np.empty((0, 2)), np.empty(0)), STANDARD_BOARD)
     return draw_keypoints(image, row.keypoints)

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dartlit.common.progress import with_progress
 from dartlit.curation.likeness import find_twins
-from dartlit.datasets.source import Images
+from dartlit.data.datasets.source import Images
+from dartlit.data.labels.rows import Row, SplitName
 from dartlit.domain.arrays import Floats
 from dartlit.domain.board import CALIBRATION_NAMES, STANDARD_BOARD
 from dartlit.domain.homography import fit_image_to_board, project, why_no_board
 from dartlit.domain.point_order import UPRIGHT, fault_of_order, upright_order
-from dartlit.labels.rows import Row, SplitName
-from dartlit.progress import with_progress
-from dartlit.scorer.verify import shows_board
+from dartlit.inference.verify import shows_board
 
 # A board's rim is at 226 mm, and a dart may stand in the surround just beyond.
 _FAR_MM = 250

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from dartlit.datasets.source import Images
+from dartlit.common.progress import with_progress
+from dartlit.data.datasets.source import Images
+from dartlit.data.labels.rows import Row
 from dartlit.domain.arrays import Floats, Pixels
-from dartlit.labels.rows import Row
-from dartlit.progress import with_progress
 
 _SIDE, _COARSE_SIDE = 64, 6
 # In grey levels, with the image's mean at 100. A dart changes its cells by more, and noise or JPEG by less.

@@ -8,19 +8,19 @@ from typing import Any, NamedTuple
 
 import cv2
 
-from dartlit.atomic import write_atomically
-from dartlit.backends.backend import Backend
+from dartlit.common.atomic import write_atomically
+from dartlit.common.progress import with_progress
+from dartlit.data.labels.label_studio import CONFIG, make_task
+from dartlit.data.labels.marks import Mark, MarkedImage
 from dartlit.domain.board import CALIBRATION_NAMES
-from dartlit.domain.selection import Selection, Sighting
+from dartlit.domain.selection import Prediction
 from dartlit.errors import DartlitError
-from dartlit.images.encode import encode_image
-from dartlit.images.files import is_video, media_in
-from dartlit.images.photo import Photo
-from dartlit.images.read import ImageError, read_image
-from dartlit.labels.label_studio import CONFIG, make_task
-from dartlit.labels.marks import Mark, MarkedImage
-from dartlit.progress import with_progress
-from dartlit.scorer.locate import locate
+from dartlit.inference.detector import Detector
+from dartlit.inference.locate import Located, locate
+from dartlit.media.encode import encode_image
+from dartlit.media.files import is_video, media_in
+from dartlit.media.photo import Photo
+from dartlit.media.read import ImageError, read_image
 
 PREVIEWS = "previews"
 # With the board at a quarter of this, a pixel is still under a millimetre.
@@ -33,7 +33,7 @@ class Prelabelled(NamedTuple):
     errors: list[ImageError]
 
 
-def prelabel(model: Backend, photos: Path, output: Path) -> Prelabelled:
+def prelabel(model: Detector, photos: Path, output: Path) -> Prelabelled:
     previews = output.resolve() / PREVIEWS
     if photos.resolve().is_relative_to(previews):
         raise DartlitError(f"the previews in {previews} would overwrite the photos: name another --output")
@@ -44,12 +44,6 @@ def prelabel(model: Backend, photos: Path, output: Path) -> Prelabelled:
     ]
     if not files:
         raise DartlitError(f"{photos} is not a folder that holds photos")
-    # The darts that it nearly saw, and a fourth, tell how sure it is of the rest.
-    selection = model.manifest.selection
-    lenient = replace(
-        selection, dart_confidence=selection.dart_confidence / 3, max_darts=selection.max_darts + 1
-    )
-    model.manifest = model.manifest.model_copy(update={"selection": lenient})
     tasks: list[dict[str, Any]] = []
     errors = []
     for file in with_progress(files, "Prelabelling"):
@@ -60,7 +54,7 @@ def prelabel(model: Backend, photos: Path, output: Path) -> Prelabelled:
         except ImageError as error:
             errors.append(error)
             continue
-        marks, certainty = _judge(located.sighting, selection) if located else ([], 0.0)
+        marks, certainty = (_marks(located.prediction), _certainty(model, located)) if located else ([], 0.0)
         image = MarkedImage(name, name, [file.absolute()], marks, size=size)
         tasks.append(make_task(image, f"{PREVIEWS}/{name}.jpg", certainty))
     tasks.sort(key=lambda task: task["predictions"][0]["score"])
@@ -69,24 +63,23 @@ def prelabel(model: Backend, photos: Path, output: Path) -> Prelabelled:
     return Prelabelled(len(tasks), sum(not task["predictions"][0]["result"] for task in tasks), errors)
 
 
-def _judge(seen: Sighting, selection: Selection) -> tuple[list[Mark], float]:
-    """The points, and how far from the threshold the closest call was: 0 is a toss-up."""
+def _marks(seen: Prediction) -> list[Mark]:
     assert seen.calibration is not None
-    marks = [
-        Mark(f"cal_{name}", (x, y))
-        for name, (x, y) in zip(CALIBRATION_NAMES, seen.calibration.tolist(), strict=True)
-    ]
-    threshold, margins = selection.dart_confidence, []
-    for rank, ((x, y), confidence) in enumerate(
-        zip(seen.tips.tolist(), seen.confidences.tolist(), strict=True)
-    ):
-        if confidence >= threshold and rank < selection.max_darts:
-            marks.append(Mark("dart", (x, y)))
-            margins.append((confidence - threshold) / (1 - threshold))
-        else:
-            margins.append(max(0, 1 - confidence / threshold))
+    names = [f"cal_{name}" for name in CALIBRATION_NAMES] + ["dart"] * len(seen.tips)
+    points = seen.calibration.tolist() + seen.tips.tolist()
+    return [Mark(name, (x, y)) for name, (x, y) in zip(names, points, strict=True)]
+
+
+def _certainty(model: Detector, located: Located) -> float:
+    """How far from the threshold the closest call was: 0 is a toss-up."""
+    selection, taken = model.manifest.selection, located.prediction.confidences
+    threshold = selection.dart_confidence
+    # The darts that it nearly saw, and a fourth, tell how sure it is of the rest.
+    lenient = replace(selection, dart_confidence=threshold / 3, max_darts=selection.max_darts + 1)
+    left = lenient.select(located.detections, model.coder.overlaps).confidences[len(taken) :]
+    margins = [*((taken - threshold) / (1 - threshold)).tolist(), *(1 - left / threshold).clip(0).tolist()]
     # A board with no trace of a dart may be empty, or the model blind to these darts.
-    return marks, round(0.01 + 0.99 * min(margins, default=0.5), 4)
+    return round(0.01 + 0.99 * float(min(margins, default=0.5)), 4)
 
 
 def _write_preview(source: Path, target: Path) -> tuple[int, int]:

@@ -9,21 +9,21 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
+from dartlit.common.progress import with_progress
+from dartlit.data.labels.coco import read_coco
+from dartlit.data.labels.cvat import read_cvat
+from dartlit.data.labels.json_file import Entries, entries_of, parse_rows
+from dartlit.data.labels.label_file import read_json
+from dartlit.data.labels.label_studio import read_label_studio
+from dartlit.data.labels.marks import MarkedImage, MarkedSet
+from dartlit.data.labels.pickle_file import read_pickle
+from dartlit.data.labels.roles import assign_roles, check_names, points_of
+from dartlit.data.labels.rows import BadRow, Point, Row
+from dartlit.data.labels.yolo import NAME_FILES, read_yolo
 from dartlit.domain.homography import check_calibration
 from dartlit.domain.point_order import fault_of_order, upright_order
 from dartlit.errors import DartlitError
-from dartlit.images.read import ImageError, read_image
-from dartlit.labels.coco import read_coco
-from dartlit.labels.cvat import read_cvat
-from dartlit.labels.json_file import Entries, entries_of, parse_rows
-from dartlit.labels.label_file import read_json
-from dartlit.labels.label_studio import read_label_studio
-from dartlit.labels.marks import MarkedImage, MarkedSet
-from dartlit.labels.pickle_file import read_pickle
-from dartlit.labels.roles import assign_roles, check_names, points_of
-from dartlit.labels.rows import BadRow, Point, Row
-from dartlit.labels.yolo import NAME_FILES, read_yolo
-from dartlit.progress import with_progress
+from dartlit.media.read import ImageError, read_image
 
 # What stands for a folder: the files of the first line that matches any.
 _IN_A_FOLDER = (

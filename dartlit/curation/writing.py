@@ -10,17 +10,17 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from PIL import ExifTags, Image
 
-from dartlit.atomic import write_atomically
+from dartlit.common.atomic import write_atomically
+from dartlit.common.progress import with_progress
+from dartlit.data.labels.coco import coco_text
+from dartlit.data.labels.rows import Point, Row, SplitName, split_named
+from dartlit.data.labels.splits import VAL_FRACTION, last_block
+from dartlit.data.labels.yolo import config_text, label_text
 from dartlit.domain.framing import Box
 from dartlit.domain.scoring import score_darts
 from dartlit.errors import DartlitError
-from dartlit.images.encode import encode_image
-from dartlit.images.read import read_image
-from dartlit.labels.coco import coco_text
-from dartlit.labels.rows import Point, Row, SplitName, split_named
-from dartlit.labels.splits import VAL_FRACTION, last_block
-from dartlit.labels.yolo import config_text, label_text
-from dartlit.progress import with_progress
+from dartlit.media.encode import encode_image
+from dartlit.media.read import read_image
 
 # COCO needs a size, also for an image that is not at hand. This is that of the benchmark's crops.
 _ASSUMED_SIZE = (800, 800)

@@ -1,8 +1,8 @@
-"""Keypoints, the boxes that a net finds for them, and non-maximum suppression."""
+"""Labelled points, the points that a net finds, and non-maximum suppression (NMS)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,66 +23,37 @@ class Keypoints(NamedTuple):
 
 @dataclass(frozen=True)
 class Detections:
-    """`boxes` is `[N, 4]`, as x0, y0, x1, y1 in fractions of the image. The others are `[N]`."""
+    """`xy` is `[N, 2]`, as fractions of the image. The others are `[N]`."""
 
-    boxes: Floats
+    xy: Floats
     confidences: Floats
     classes: Ints
 
     @classmethod
     def pool(cls, parts: Sequence[Self]) -> Self:
-        if len(parts) == 1:
-            return parts[0]
-        return cls(
-            np.concatenate([part.boxes for part in parts]),
-            np.concatenate([part.confidences for part in parts]),
-            np.concatenate([part.classes for part in parts]),
-        )
-
-    @classmethod
-    def from_ncnn_rows(cls, rows: Floats) -> Self:
-        return cls(rows[:, 2:].astype(float), rows[:, 1].astype(float), rows[:, 0].astype(int) - 1)
-
-    def ncnn_rows(self) -> Floats:
-        """`[N, 6]`: class + 1, confidence, x0, y0, x1, y1."""
-        return np.column_stack([self.classes + 1, self.confidences, self.boxes])
-
-    def paddle_rows(self, image: int) -> Floats:
-        """`[N, 7]`: the image's place in its batch, and then ncnn's row."""
-        return np.insert(self.ncnn_rows(), 0, image, axis=1)
+        return cls(*(np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])))
 
     def __len__(self) -> int:
         return len(self.classes)
 
     def __getitem__(self, which: Ints | NDArray[np.bool_] | slice) -> Self:
-        return type(self)(self.boxes[which], self.confidences[which], self.classes[which])
-
-    @property
-    def centres(self) -> Floats:
-        return (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
+        return type(self)(*(column[which] for column in vars(self).values()))
 
     def most_confident_first(self) -> Self:
         return self[(-self.confidences).argsort(kind="stable")]
 
 
-def pairwise_iou(first: Floats, second: Floats) -> Floats:
-    """`[N, 4]` against `[M, 4]` gives `[N, M]`. Sides get no +1, and empty boxes overlap nothing."""
-    low = np.maximum(first[:, None, :2], second[None, :, :2])
-    high = np.minimum(first[:, None, 2:], second[None, :, 2:])
-    sides = np.maximum(high - low, 0)
-    shared = sides[..., 0] * sides[..., 1]
-    first_area, second_area = ((box[:, 2] - box[:, 0]) * (box[:, 3] - box[:, 1]) for box in (first, second))
-    return np.asarray(shared / np.maximum(first_area[:, None] + second_area - shared, 1e-20))
+# How much each detection overlaps each other one: `[N, N]`, from 0 to 1.
+Overlaps: TypeAlias = Callable[[Detections], Floats]
 
 
-def suppress(detections: Detections, iou: float, per_class: bool = True) -> Detections:
-    """Greedy NMS: drops a box whose IoU with a kept one exceeds `iou`.
+def suppress(detections: Detections, overlaps: Overlaps, most: float, per_class: bool = True) -> Detections:
+    """Greedy NMS: drops a detection that overlaps a kept one by more than `most`.
 
-    The result is most confident first, and of two tied boxes the earlier wins.
+    The result is most confident first, and of two that tie the earlier wins.
     """
     ranked = detections.most_confident_first()
-    ranks = np.arange(len(ranked))
-    clashes = (pairwise_iou(ranked.boxes, ranked.boxes) > iou) & (ranks[:, None] < ranks)
+    clashes = np.triu(overlaps(ranked) > most, k=1)
     if per_class:
         clashes &= ranked.classes[:, None] == ranked.classes
     kept = np.ones(len(ranked), dtype=bool)

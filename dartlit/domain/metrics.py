@@ -55,7 +55,7 @@ def summarise(outcomes: Sequence[Outcome]) -> Metrics:
         mase=fmean(outcome.score_error for outcome in outcomes),
         segments_right=100 * causes[None] / images,
         boards_found=_share(sum(found), len(found)),
-        tip_precision=_share(matched, sum(len(outcome.sighting.tips) for outcome in outcomes)),
+        tip_precision=_share(matched, sum(len(outcome.prediction.tips) for outcome in outcomes)),
         tip_recall=_share(matched, sum(len(outcome.labelled) for outcome in outcomes)),
         tip_error_mm=_median_mm([mm for outcome in outcomes for mm in outcome.tip_errors_mm]),
         calibration_error_mm=_median_mm([mm for outcome in outcomes for mm in outcome.calibration_errors_mm]),

@@ -9,7 +9,7 @@ from dartlit.domain.arrays import Floats
 from dartlit.domain.board import Board, Score
 from dartlit.domain.homography import fit_image_to_board, project
 from dartlit.domain.scoring import score_darts
-from dartlit.domain.selection import Sighting
+from dartlit.domain.selection import Prediction
 
 # A predicted tip this close to a labelled one has found that dart.
 MATCH_MM = 10.0
@@ -29,7 +29,7 @@ class Cause(StrEnum):
 class Outcome:
     """Millimetres are on the labelled board, so that tip errors and calibration errors stay apart."""
 
-    sighting: Sighting
+    prediction: Prediction
     has_board: bool
     labelled: list[Score]
     predicted: list[Score]
@@ -40,7 +40,7 @@ class Outcome:
 
     @property
     def board_found(self) -> bool:
-        return self.sighting.calibration is not None
+        return self.prediction.calibration is not None
 
     @property
     def labelled_total(self) -> int:
@@ -83,17 +83,17 @@ def match_tips(labelled_mm: Floats, predicted_mm: Floats) -> list[tuple[int, int
     return matches
 
 
-def judge(sighting: Sighting, calibration: Floats | None, tips: Floats, board: Board) -> Outcome:
+def judge(prediction: Prediction, calibration: Floats | None, tips: Floats, board: Board) -> Outcome:
     """`calibration` and `tips` are the label. An image with no board, labelled or found, totals 0."""
-    found = sighting.calibration
-    predicted = [] if found is None else score_darts(found, sighting.tips, board)
+    found = prediction.calibration
+    predicted = [] if found is None else score_darts(found, prediction.tips, board)
     if calibration is None:
-        return Outcome(sighting, False, [], predicted, np.empty((0, 2)), np.empty((0, 2)), [], [])
+        return Outcome(prediction, False, [], predicted, np.empty((0, 2)), np.empty((0, 2)), [], [])
     image_to_board = fit_image_to_board(calibration, board)
-    labelled_mm, predicted_mm = project(image_to_board, tips), project(image_to_board, sighting.tips)
+    labelled_mm, predicted_mm = project(image_to_board, tips), project(image_to_board, prediction.tips)
     drift = np.empty((0, 2)) if found is None else project(image_to_board, found) - board.calibration_mm
     return Outcome(
-        sighting,
+        prediction,
         has_board=True,
         labelled=score_darts(calibration, tips, board),
         predicted=predicted,

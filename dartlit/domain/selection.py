@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from dartlit.domain.arrays import Floats
-from dartlit.domain.detections import CALIBRATION_CLASSES, CLASSES, DART, Detections, suppress
+from dartlit.domain.detections import CALIBRATION_CLASSES, CLASSES, DART, Detections, Overlaps, suppress
 from dartlit.domain.homography import why_no_board
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Prediction:
     """What a model saw, in fractions of the image. `calibration` is None where it found no board."""
 
     calibration: Floats | None
@@ -43,24 +43,24 @@ class Selection:
     def least_confidence(self) -> float:
         return min(self.dart_confidence, self.calibration_confidence)
 
-    def keep(self, detections: Detections) -> Detections:
+    def keep(self, detections: Detections, overlaps: Overlaps) -> Detections:
         """The thresholds, the best `nms_top_k` of each class, NMS, and then the best `keep_top_k`."""
         needed = np.where(detections.classes == DART, self.dart_confidence, self.calibration_confidence)
         ranked = detections[detections.confidences >= needed].most_confident_first()
         if len(ranked) > self.nms_top_k:
             tops = [np.flatnonzero(ranked.classes == kind)[: self.nms_top_k] for kind in range(CLASSES)]
             ranked = ranked[np.sort(np.concatenate(tops))]
-        return suppress(ranked, self.nms_iou, self.nms_per_class)[: self.keep_top_k]
+        return suppress(ranked, overlaps, self.nms_iou, self.nms_per_class)[: self.keep_top_k]
 
-    def select(self, detections: Detections) -> Sighting:
-        kept = self.keep(detections)
+    def select(self, detections: Detections, overlaps: Overlaps) -> Prediction:
+        kept = self.keep(detections, overlaps)
         darts = kept[kept.classes == DART][: self.max_darts]
-        return Sighting(_best_calibration(kept), darts.centres.astype(float), darts.confidences.astype(float))
+        return Prediction(_best_calibration(kept), darts.xy.astype(float), darts.confidences.astype(float))
 
 
 def _best_calibration(ranked: Detections) -> Floats | None:
     classes = ranked.classes.tolist()
     if not set(CALIBRATION_CLASSES) <= set(classes):
         return None
-    points = ranked.centres[[classes.index(wanted) for wanted in CALIBRATION_CLASSES]].astype(float)
+    points = ranked.xy[[classes.index(wanted) for wanted in CALIBRATION_CLASSES]].astype(float)
     return None if why_no_board(points) else points

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dartlit.backends.backend import Backend
 from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.board import Board
 from dartlit.domain.scoring import score_darts
-from dartlit.domain.selection import Sighting
+from dartlit.domain.selection import Prediction
 from dartlit.errors import DartlitError
+from dartlit.inference.detector import Detector
 
 # Float runtimes agree a hundred times more closely than these.
 _MOST_SHIFT_PX, _MOST_MAP_ERROR = 0.05, 0.01
@@ -33,12 +34,12 @@ class Agreement(NamedTuple):
         )
 
 
-def _points(sighting: Sighting) -> list[Floats]:
-    calibration = np.empty((0, 2)) if sighting.calibration is None else sighting.calibration
-    return [sighting.tips, *np.split(calibration, 4)]
+def _points(prediction: Prediction) -> list[Floats]:
+    calibration = np.empty((0, 2)) if prediction.calibration is None else prediction.calibration
+    return [prediction.tips, *np.split(calibration, 4)]
 
 
-def _shift(first: Sighting, second: Sighting) -> float:
+def _shift(first: Prediction, second: Prediction) -> float:
     shifts = [0.0]
     for ours, theirs in zip(_points(first), _points(second), strict=True):
         if len(ours) != len(theirs):
@@ -49,25 +50,25 @@ def _shift(first: Sighting, second: Sighting) -> float:
     return float(max(shifts))
 
 
-def measure_agreement(source: Backend, export: Backend, images: Iterable[Pixels]) -> Agreement:
+def _total(seen: Prediction, board: Board) -> int | None:
+    if seen.calibration is None:
+        return None
+    return sum(score.value for score in score_darts(seen.calibration, seen.tips, board))
+
+
+def measure_agreement(source: Detector, export: Detector, images: Iterable[Pixels]) -> Agreement:
     manifest = export.manifest
-    # The export's thresholds, since ncnn's detection layer has its own kind of NMS.
-    reference = source.manifest.model_copy(update={"selection": manifest.selection})
     boards, same_totals, shifts, map_errors = 0, 0, [], [0.0]
     for image in images:
         expected_maps, maps = source.run(image), export.run(image)
         if manifest.output == "maps":
             map_errors += [np.abs(a - b).max() for a, b in zip(expected_maps, maps, strict=True)]
-        sightings = reference.read_maps(expected_maps), manifest.read_maps(maps)
-        expected, total = (
-            None
-            if seen.calibration is None
-            else sum(s.value for s in score_darts(seen.calibration, seen.tips, manifest.board))
-            for seen in sightings
-        )
+        # The export selects for both, since ncnn's detection layer has its own kind of NMS.
+        predictions = export.select(source.decode(expected_maps)), export.select(export.decode(maps))
+        expected, total = (_total(seen, manifest.board) for seen in predictions)
         boards += expected is not None
         same_totals += expected == total
-        shifts.append(_shift(*sightings) * manifest.input.size)
+        shifts.append(_shift(*predictions) * manifest.input.size)
     return Agreement(len(shifts), boards, same_totals, shifts, float(np.max(map_errors)))
 
 
@@ -92,7 +93,7 @@ def require_near(agreement: Agreement, least_percent: float) -> None:
         )
 
 
-def milliseconds_a_pass(models: Sequence[Backend], image: Pixels, rounds: int = 15) -> list[float]:
+def milliseconds_a_pass(models: Sequence[Detector], image: Pixels, rounds: int = 15) -> list[float]:
     """Medians. The models take turns, so that a busy moment slows them all."""
     times: list[list[float]] = [[] for _ in models]
     for _ in range(rounds):

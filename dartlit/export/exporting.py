@@ -1,24 +1,22 @@
 """Writes an export aside, checks it, and only then puts it in its place."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from dartlit.atomic import write_atomically
-from dartlit.backends.backend import Backend, load_backend
-from dartlit.datasets.source import Images
+from dartlit.common.atomic import write_atomically
+from dartlit.data.datasets.source import Images
+from dartlit.data.labels.rows import Row
 from dartlit.domain.arrays import Pixels
 from dartlit.domain.comparison import Comparison, compare
 from dartlit.domain.metrics import summarise
-from dartlit.errors import UsageError
-from dartlit.evaluation.results import evaluate
 from dartlit.export.check import Agreement, measure_agreement, milliseconds_a_pass, require_near, require_same
-from dartlit.images.input_form import InputForm
-from dartlit.labels.rows import Row
-from dartlit.manifest import Manifest
-from dartlit.nets.model_file import load_model
+from dartlit.inference.detector import Detector
+from dartlit.media.input_form import InputForm
+from dartlit.models.model_file import load_model
+from dartlit.reports.results import evaluate
 
 
 @dataclass(frozen=True)
@@ -50,32 +48,30 @@ def export_model(
     detection_layer: bool,
     int8: Int8 | None,
 ) -> Exported:
-    net, manifest = load_model(model)
+    source, (net, manifest) = Detector.load(model), load_model(model)
     manifest = manifest.model_copy(update={"input": form})
-    if detection_layer and manifest.architecture.name == "point":
-        raise UsageError("ncnn has no detection layer for model=point: leave out --detection-layer")
-    source = load_backend(model)
+    ending = source.family.ncnn_layers(form.size, manifest.selection) if detection_layer else None
     with TemporaryDirectory() as scratch:
         draft = Path(scratch, f"draft{output.suffix.lower()}")
         # Imported on demand: each converter takes seconds to load.
         if draft.suffix == ".onnx":
             from dartlit.export.to_onnx import write_onnx
 
-            write_onnx(net, manifest, draft)
+            write_onnx(net, manifest, list(source.coder.outputs), draft)
             files = {output: draft}
         else:
             from dartlit.export.to_ncnn import write_ncnn
 
-            write_ncnn(net, _with_rows(manifest) if detection_layer else manifest, draft)
+            write_ncnn(net, manifest, ending, draft)
             files = {output.with_suffix(".bin"): draft.with_suffix(".bin"), output: draft}
-        export = load_backend(draft)
+        export = Detector.load(draft)
         agreement, cost = measure_agreement(source, export, images), None
         require_same(agreement)
         if int8:
             from dartlit.export.quantise import quantise
 
             quantise(draft, manifest, int8.calibration)
-            quantised = load_backend(draft)
+            quantised = Detector.load(draft)
             agreement = measure_agreement(source, quantised, images)
             require_near(agreement, int8.least_agreement)
             cost = _int8_cost([export, quantised], int8)
@@ -84,13 +80,7 @@ def export_model(
     return Exported(list(files), agreement, cost)
 
 
-def _with_rows(manifest: Manifest) -> Manifest:
-    # ncnn's YOLO layer suppresses across classes, and its SSD layer within each.
-    selection = replace(manifest.selection, nms_per_class=manifest.architecture.name == "ssd")
-    return manifest.model_copy(update={"output": "rows", "selection": selection})
-
-
-def _int8_cost(models: Sequence[Backend], int8: Int8) -> Int8Cost:
+def _int8_cost(models: Sequence[Detector], int8: Int8) -> Int8Cost:
     milliseconds = milliseconds_a_pass(models, int8.calibration[0])
     if int8.labelled is None:
         return Int8Cost(milliseconds, None, None)

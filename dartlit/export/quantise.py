@@ -8,10 +8,10 @@ from typing import Any
 import onnx
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quant_pre_process, quantize_static
 
-from dartlit.backends.onnx_model import INPUT_NAME
 from dartlit.domain.arrays import Pixels
 from dartlit.export.to_onnx import save_with_manifest
-from dartlit.manifest import Manifest
+from dartlit.inference.backends.onnx_model import INPUT_NAME
+from dartlit.models.manifest import Manifest
 
 
 class _Feed(CalibrationDataReader):  # type: ignore[misc]

@@ -9,10 +9,9 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from dartlit.architectures import Architecture
-from dartlit.backends.onnx_model import INPUT_NAME
-from dartlit.images.input_form import InputForm
-from dartlit.manifest import METADATA_KEY, Manifest
+from dartlit.inference.backends.onnx_model import INPUT_NAME
+from dartlit.media.input_form import InputForm
+from dartlit.models.manifest import METADATA_KEY, Manifest
 
 _OPSET = 18
 
@@ -27,10 +26,7 @@ class _FromInputForm(nn.Module):
         deviation, mean = (np.array(values).reshape(1, 3, 1, 1) for values in (form.deviation, form.mean))
         gain, offset = step * deviation / 255, (mean - zero * step * deviation) / 255
         self.scales, self.shifts = not np.allclose(gain, 1), bool(offset.any())
-        self.gain, self.offset = (
-            nn.Buffer(torch.tensor(gain).float()),
-            nn.Buffer(torch.tensor(offset).float()),
-        )
+        self.gain, self.offset = (nn.Buffer(torch.tensor(part).float()) for part in (gain, offset))
 
     def forward(self, image: Tensor) -> list[Tensor]:
         image = image.float()
@@ -49,13 +45,7 @@ class _FromInputForm(nn.Module):
         return maps
 
 
-def _output_names(architecture: Architecture) -> list[str]:
-    if architecture.name == "tiny":
-        return [f"stride_{stride}" for stride in architecture.strides]
-    return ["locations", "logits"] if architecture.name == "ssd" else ["votes"]
-
-
-def write_onnx(net: nn.Module, manifest: Manifest, path: Path) -> None:
+def write_onnx(net: nn.Module, manifest: Manifest, outputs: list[str], path: Path) -> None:
     form = manifest.input
     example = torch.from_numpy(form.prepare(np.zeros((form.size, form.size, 3), np.uint8)))
     for name in ("torch.onnx", "onnxscript", "onnx_ir"):
@@ -65,7 +55,7 @@ def write_onnx(net: nn.Module, manifest: Manifest, path: Path) -> None:
             _FromInputForm(net, form).eval(),
             (example,),
             input_names=[INPUT_NAME],
-            output_names=_output_names(manifest.architecture),
+            output_names=outputs,
             opset_version=_OPSET,
             verbose=False,
         )

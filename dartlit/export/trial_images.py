@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from dartlit.backends.backend import Backend
+from dartlit.data.synthetic.scene import draw_row, invent_rows
 from dartlit.domain.arrays import Pixels
 from dartlit.errors import DartlitError
-from dartlit.images.files import is_video
-from dartlit.images.photo import Photo
-from dartlit.manifest import Manifest
-from dartlit.scorer.locate import locate
-from dartlit.scorer.pipeline import files_of
-from dartlit.synthetic.scene import draw_row, invent_rows
+from dartlit.inference.detector import Detector
+from dartlit.inference.locate import locate
+from dartlit.inference.pipeline import files_of
+from dartlit.media.files import is_video
+from dartlit.media.photo import Photo
+from dartlit.models.manifest import Manifest
 
 _RENDERED, _MOST_PHOTOS = 8, 64
 
@@ -29,7 +29,7 @@ def rendered_images(manifest: Manifest) -> Iterator[Pixels]:
         yield draw_row(row, manifest.input.size, 0, manifest.board)
 
 
-def cropped_photos(source: Backend, paths: Sequence[str]) -> list[Pixels]:
+def cropped_photos(source: Detector, paths: Sequence[str]) -> list[Pixels]:
     """Cropped to the board, as the scorer would show them to the net."""
     files = [file for path in paths for file in files_of(path) if not is_video(Path(file))]
     images = []

@@ -1,1 +1,1 @@
-"""Training with Lightning."""
+"""The LightningDataModule and the LightningModule. The folders beside them serve those two."""

@@ -1,46 +1,23 @@
 """The LightningDataModule: labels, augmentation and target encoding."""
 
 import signal
-from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
 import cv2
 from lightning import LightningDataModule
-from pydantic import Field, NonNegativeInt, PositiveInt
 from torch.utils.data import DataLoader
 
-from dartlit.architectures import Architecture
-from dartlit.coders.votes import STRIDE
-from dartlit.datasets.source import Images
+from dartlit.data.datasets.source import Images
+from dartlit.data.labels.rows import Row
+from dartlit.data.labels.splits import Splits
 from dartlit.errors import DartlitError
-from dartlit.labels.splits import Splits
-from dartlit.ranges import InputSize
-from dartlit.training.augmentation import Augmentation
-from dartlit.training.hardware import keep_freed_memory, loader_workers
-from dartlit.training.mixing import MixingLoader
-from dartlit.training.pasting import Paster
-from dartlit.training.patches import Patches
-from dartlit.training.samples import Batch, Draw, DrawSampler, Samples, WholeDartSamples, collate
-
-
-@dataclass(frozen=True)
-class Loading:
-    input_size: InputSize
-    batch_size: PositiveInt
-    epoch_images: PositiveInt | None = None
-    workers: NonNegativeInt | None = None
-    cache_mb: NonNegativeInt = 0
-    patches: NonNegativeInt = 0
-    patch_size: InputSize = 128
-    patch_zoom: Annotated[float, Field(ge=0.5, le=2)] = 1.0
-    mixed_batches: PositiveInt = 1
-
-    @property
-    def train_size(self) -> int:
-        """The side of a training image, before patches are cut from it."""
-        zoom = self.patch_zoom if self.patches else 1
-        return STRIDE * round(zoom * self.input_size / STRIDE)
+from dartlit.training.data.mixing import MixingLoader
+from dartlit.training.data.pasting import Paster
+from dartlit.training.data.patches import Patches
+from dartlit.training.data.samples import Batch, Draw, DrawSampler, Reader, Samples, collate
+from dartlit.training.distributed.hardware import keep_freed_memory, loader_workers
+from dartlit.training.runs.plan import Plan
 
 
 def _start_worker(worker: int) -> None:
@@ -50,23 +27,13 @@ def _start_worker(worker: int) -> None:
 
 
 class DartDataModule(LightningDataModule):
-    def __init__(
-        self,
-        splits: Splits,
-        images: Images,
-        architecture: Architecture,
-        augmentation: Augmentation,
-        loading: Loading,
-        seed: int,
-        paster: Paster | None = None,
-        whole_darts: bool = False,
-    ) -> None:
+    """Its name is the key of its state in stored checkpoints."""
+
+    def __init__(self, plan: Plan, splits: Splits, images: Images) -> None:
         super().__init__()
-        self.splits, self.images, self.coder = splits, images, architecture.coder(loading.input_size)
-        self._train_coder = architecture.coder(loading.train_size)
-        self._augmentation, self._loading, self._seed = augmentation, loading, seed
-        self._paster, self._first_epoch = paster, 0
-        self._train_samples = WholeDartSamples if whole_darts else Samples
+        self.splits, self.images, self.coder = splits, images, plan.family.coder(plan.loading.input_size)
+        self.task = plan.family.task(plan.loss, images, plan.pasting.changes_images)
+        self._plan, self._loading, self._first_epoch = plan, plan.loading, 0
 
     def state_dict(self) -> dict[str, Any]:
         """Checkpoints are saved as an epoch ends."""
@@ -77,26 +44,27 @@ class DartDataModule(LightningDataModule):
 
     def train_dataloader(self) -> DataLoader[Any]:
         keep_freed_memory()
-        rows = self.splits.train
-        sampler = DrawSampler(
-            len(rows), self._loading.epoch_images or len(rows), self._seed, *self._rank_of()
-        )
+        plan, loading, rows = self._plan, self._loading, self.splits.train
+        sampler = DrawSampler(len(rows), loading.epoch_images or len(rows), plan.seed, *self._rank_of())
         # Workers start on a resumed epoch before Lightning has restored its own count.
         sampler.set_epoch(self._first_epoch)
-        patches = None
-        if self._loading.patches:
-            patches = Patches(self._loading.patches, min(self._loading.patch_size, self._loading.train_size))
-        samples = self._train_samples(
-            rows, self.images, self._train_coder, self._augmentation, self._cache_bytes, patches, self._paster
-        )
-        return self._loader(samples, sampler, self._loading.mixed_batches)
+        size, patches = loading.input_size, None
+        if loading.patches and (stride := plan.family.patch_stride):
+            size = stride * round(loading.patch_zoom * size / stride)
+            patches = Patches(loading.patches, min(loading.patch_size, size), stride)
+        paster = Paster(plan.pasting, rows, self.images, size, plan.manifest.board)
+        read = self.task.reader(Reader(self.images, self._fits_in_cache(rows, size), paster))
+        encode = partial(self.task.encode, plan.family.coder(size))
+        samples = Samples(rows, size, read, encode, plan.augmentation, patches)
+        return self._loader(samples, sampler, loading.mixed_batches)
 
     def val_dataloader(self) -> DataLoader[Any]:
-        rows = self.splits.val
+        rows, size = self.splits.val, self._loading.input_size
         rank, ranks = self._rank_of()
         # Ranks need equally many batches. The module drops the repeats that this pads them with.
         draws = [Draw((start + rank) % len(rows)) for start in range(0, len(rows), ranks)]
-        return self._loader(Samples(rows, self.images, self.coder, None, self._cache_bytes), draws)
+        read = Reader(self.images, self._fits_in_cache(rows, size))
+        return self._loader(Samples(rows, size, read, self.coder.encode), draws)
 
     def on_before_batch_transfer(self, batch: Batch | DartlitError, dataloader_idx: int) -> Batch:
         if isinstance(batch, DartlitError):
@@ -116,9 +84,9 @@ class DartDataModule(LightningDataModule):
             return self._loading.workers
         return loader_workers(self._on_gpu, self.trainer.num_devices if self.trainer else 1)
 
-    @property
-    def _cache_bytes(self) -> int:
-        return self._loading.cache_mb * 2**20 // max(1, self._workers)
+    def _fits_in_cache(self, rows: list[Row], size: int) -> bool:
+        """All or nothing: a cache of part of a large set costs memory and saves little."""
+        return len(rows) * 3 * size**2 <= self._loading.cache_mb * 2**20 // max(1, self._workers)
 
     def _loader(
         self, samples: Samples, sampler: DrawSampler | list[Draw], mixed_batches: int = 1

@@ -1,53 +1,43 @@
 """The LightningModule: the net, the loss, and decoding with NMS."""
 
 import copy
-from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import torch
 from lightning import LightningModule
 from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from torch import Tensor, distributed, nn
 
+from dartlit.data.labels.rows import Row
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.metrics import Metrics, summarise
 from dartlit.errors import DartlitError
-from dartlit.evaluation.results import Result, judge_row
-from dartlit.labels.rows import Row
-from dartlit.manifest import Manifest
-from dartlit.nets.backbone import pixels_to_input
-from dartlit.training.optimisation import Optimisation
-from dartlit.training.samples import Batch
-from dartlit.training.whole_dart import WholeDartNet
-
-# From raw maps, targets and their coder, to the named terms of the loss.
-Loss: TypeAlias = Callable[[Sequence[Tensor], Sequence[Tensor], Any], dict[str, Tensor]]
+from dartlit.inference.detector import Detector
+from dartlit.models.layers import pixels_to_input
+from dartlit.models.task import Task
+from dartlit.reports.results import Result, judge_row
+from dartlit.training.data.samples import Batch
+from dartlit.training.runs.plan import Plan
 
 
 class DartModule(LightningModule):
-    """Trains `net`. `average`, its running mean, is what is validated and saved."""
+    """Trains `net`. `average`, the EMA of its weights, is what is validated and saved."""
 
-    def __init__(
-        self,
-        net: nn.Module,
-        manifest: Manifest,
-        loss: Loss,
-        optimisation: Optimisation,
-        val_rows: list[Row],
-    ) -> None:
+    def __init__(self, plan: Plan, net: nn.Module, task: Task, val_rows: list[Row]) -> None:
         super().__init__()
-        self.net: nn.Module = net.train().to(memory_format=torch.channels_last)
+        self.net: nn.Module = task.wrap(net).train().to(memory_format=torch.channels_last)
         self.average = copy.deepcopy(self.net).requires_grad_(False)
-        self.manifest = manifest
+        self.manifest, self._detector = plan.manifest, Detector(plan.manifest, plan.family, self._run)
         self.val_results: dict[int, Result] = {}
         self.val_metrics: Metrics | None = None
-        self._loss, self._optimisation, self._val_rows = loss, optimisation, val_rows
+        self._task, self._loss, self._optimisation = task, plan.loss, plan.optimisation
+        self._val_rows = val_rows
 
     @property
     def model(self) -> nn.Module:
-        """The average, less what only training needs."""
-        return self.average.points if isinstance(self.average, WholeDartNet) else self.average
+        """The EMA, less what only training needs."""
+        return self._task.unwrap(self.average)
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
         optimiser = self._optimisation.optimiser(self.net)
@@ -57,7 +47,7 @@ class DartModule(LightningModule):
         return {"optimizer": optimiser, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
 
     def training_step(self, batch: Batch, batch_index: int) -> Tensor:
-        terms = self._loss(self.net(pixels_to_input(batch.images)), batch.targets, self.manifest.coder)
+        terms = self._loss(self.net(pixels_to_input(batch.images)), batch.targets, self._detector.coder)
         loss = torch.stack(list(terms.values())).sum()
         if not loss.isfinite():
             raise self.diverged("the loss")
@@ -69,7 +59,7 @@ class DartModule(LightningModule):
     def optimizer_step(self, *args: Any, **kwargs: Any) -> None:
         step = self.global_step
         super().optimizer_step(*args, **kwargs)
-        self._optimisation.update_average(self.average, self.net, step)
+        self._optimisation.update_ema(self.average, self.net, step)
 
     def diverged(self, what: str) -> DartlitError:
         return DartlitError(
@@ -87,7 +77,7 @@ class DartModule(LightningModule):
     def validation_step(self, batch: Batch, batch_index: int) -> None:
         images, maps = batch.images.cpu().numpy(), self._maps_of(batch.images)
         for index, image, *heads in zip(batch.indices.tolist(), images, *maps, strict=True):
-            seen = self.manifest.read_image(image, heads, self._run)
+            seen = self._detector.predict(image, heads)
             self.val_results[index] = judge_row(seen, self._val_rows[index], self.manifest.board)
 
     def _maps_of(self, images: Tensor) -> list[Floats]:

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from dartlit import score_darts
-from dartlit.labels.json_file import read_labels, write_labels
+from dartlit.data.labels.json_file import read_labels, write_labels
 from tests.other_tools import coco_boxes, random_set, roboflow_yolo
 from tests.running import SAMPLE_MODEL, dartlit
 

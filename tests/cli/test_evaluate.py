@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from dartlit.labels.json_file import read_labels, write_labels
+from dartlit.data.labels.json_file import read_labels, write_labels
 from tests.running import SAMPLE_MODEL, dartlit
 
 NAMES = ["=1+1.jpg", "<img src=x onerror=alert(1)>.jpg", '@"é,中".jpg']

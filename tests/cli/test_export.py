@@ -8,14 +8,13 @@ import pytest
 import torch
 
 from dartlit import Scorer
-from dartlit.architectures import SsdArchitecture, TinyArchitecture
-from dartlit.backends.backend import load_backend
 from dartlit.domain.selection import Selection
-from dartlit.images.input_form import InputForm
-from dartlit.images.read import read_image
-from dartlit.manifest import Manifest
-from dartlit.nets.model_file import build_net, load_model, save_model
-from tests.running import SAMPLE_MODEL, SAMPLES, dartlit
+from dartlit.inference.detector import Detector
+from dartlit.media.read import read_image
+from dartlit.models.model_file import load_model, save_model
+from dartlit.models.ssd import Ssd
+from dartlit.models.tiny import Tiny
+from tests.running import SAMPLE_MODEL, SAMPLES, dartlit, manifest_of
 
 IMAGENET = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])
 # Each form's flags, and what a device's own code would make of an RGB image.
@@ -44,7 +43,7 @@ def test_onnx_input_forms(rendered, tmp_path, flags):
     assert dartlit("export", SAMPLE_MODEL, "--output", tmp_path / "m.onnx", *flags.split()) == 0
     assert list(tmp_path.iterdir()) == [tmp_path / "m.onnx"]
     image = read_image(rendered / "val/000001.jpg").pixels
-    [expected] = load_backend(SAMPLE_MODEL).run(image)
+    [expected] = Detector.load(SAMPLE_MODEL).run(image)
     [maps] = onnxruntime.InferenceSession(tmp_path / "m.onnx").run(
         None, {"image": FORMS[flags](image)[None].copy()}
     )
@@ -75,16 +74,15 @@ def test_ncnn(rendered, tmp_path, capsys, flags):
 
 
 @pytest.mark.parametrize(
-    "architecture",
-    [SsdArchitecture(width=0.1), TinyArchitecture(width=0.1, heads=2)],
+    "family",
+    [Ssd(width=0.1), Tiny(width=0.1, heads=2)],
     ids=["ssd", "two-heads"],
 )
 @pytest.mark.parametrize("output", ["m.onnx", "m.param", "m.param --detection-layer"])
-def test_the_other_nets(rendered, tmp_path, architecture, output):
+def test_the_other_nets(rendered, tmp_path, family, output):
     """Random weights, with heads so loud that there is plenty to detect."""
     torch.manual_seed(0)
-    manifest = Manifest(architecture=architecture, input=InputForm(size=96), selection=Selection(0.2, 0.2))
-    net = build_net(manifest)
+    manifest, net = manifest_of(family, 96, selection=Selection(0.2, 0.2)), family.build_net()
     for conv in net.modules():
         if isinstance(conv, torch.nn.Conv2d) and conv.bias is not None:
             conv.weight.data *= 30
@@ -144,8 +142,8 @@ def test_wrong_usage(tmp_path, monkeypatch, flags):
 @pytest.mark.parametrize("name", ["export_v1.onnx", "export_v1.param"])
 def test_the_stored_exports_of_version_1_run_as_their_source(name):
     image = np.random.default_rng(0).integers(256, size=(64, 64, 3), dtype=np.uint8)
-    expected = load_backend(SAMPLES / "run_v1/model.safetensors").run(image)
-    np.testing.assert_allclose(load_backend(SAMPLES / name).run(image), expected, atol=1e-4)
+    expected = Detector.load(SAMPLES / "run_v1/model.safetensors").run(image)
+    np.testing.assert_allclose(Detector.load(SAMPLES / name).run(image), expected, atol=1e-4)
 
 
 def test_a_graph_that_is_not_the_weights_own(tmp_path, capsys):

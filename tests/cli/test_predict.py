@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from dartlit.data.synthetic.scene import draw_row
 from dartlit.domain.board import STANDARD_BOARD
-from dartlit.synthetic.scene import draw_row
 from tests.running import SAMPLE_MODEL, dartlit, run_module
 from tests.scenes import CLEAR_ROW, clutter
 from tests.videos import write_video

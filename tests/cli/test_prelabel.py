@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from dartlit.datasets.image_folder import ImageFolder
+from dartlit import Scorer
+from dartlit.data.datasets.image_folder import ImageFolder
+from dartlit.data.labels.json_file import read_labels
+from dartlit.data.synthetic.scene import draw_row
 from dartlit.domain.board import STANDARD_BOARD
-from dartlit.labels.json_file import read_labels
-from dartlit.scorer.verify import shows_board
-from dartlit.synthetic.scene import draw_row
+from dartlit.inference.verify import shows_board
 from tests.running import SAMPLE_MODEL, SAMPLES, dartlit
 from tests.scenes import CLEAR_ROW, clutter, paste
 
@@ -65,3 +66,14 @@ def test_an_export_of_a_real_server(tmp_path, name):
     rows = read_labels(tmp_path / "labels.json")[0]
     assert [row.tips for row in rows if not row.is_model_labelled] == [((0.5, 0.55),)]
     assert [row.name for row in rows] == [f"turned #{orientation} é+.JPG" for orientation in (1, 3, 6, 8)]
+
+
+def test_it_marks_the_darts_that_predict_scores(real_data, tmp_path):
+    photos = real_data / "photos/cabinet/utrecht_01_07_2023_2"
+    assert dartlit("prelabel", photos, "--output", tmp_path) == 0
+    assert dartlit("convert", tmp_path / "tasks.json", "--output", tmp_path / "labels.json") == 0
+    rows, scorer = read_labels(tmp_path / "labels.json")[0], Scorer.load()
+    assert len(rows) == 53
+    for row in rows:
+        tips = np.reshape([dart["xy"] for dart in scorer.score(tmp_path / row.path)["darts"]], (-1, 2))
+        np.testing.assert_allclose(800 * row.tips_xy, tips, atol=0.01)

@@ -2,7 +2,7 @@ import json
 
 from PIL import Image
 
-from dartlit.labels.json_file import read_labels
+from dartlit.data.labels.json_file import read_labels
 from tests.running import SAMPLES, dartlit
 
 

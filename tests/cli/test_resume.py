@@ -75,7 +75,7 @@ def test_what_cannot_change(rendered, unbroken, tmp_path, capsys):
 
 
 def test_a_folder_that_is_in_use(unbroken, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("dartlit.cli.runs.LOCK_WAIT_SECONDS", 0)
+    monkeypatch.setattr("dartlit.cli.config.runs.LOCK_WAIT_SECONDS", 0)
     folder = shutil.copytree(unbroken, tmp_path / "run")
     with FileLock(folder / ".lock"):
         assert dartlit("train", f"resume={folder}") == 1

@@ -6,7 +6,7 @@ import optuna
 import pytest
 from omegaconf import OmegaConf
 
-from dartlit.cli.overrides import compose_config
+from dartlit.cli.config.overrides import compose_config
 from tests.running import SAMPLES, SMALL_RUN, checkpoint, dartlit, events, started, wait_for
 
 BASE = [*SMALL_RUN, "data.train_images=8", "data.val_images=3", "data.epoch_images=8"]

@@ -6,8 +6,8 @@ import torch
 from omegaconf import OmegaConf
 from tensorboard.plugins.hparams.metadata import SESSION_START_INFO_TAG, parse_session_start_info_plugin_data
 
-from dartlit.labels.json_file import write_labels
-from dartlit.nets.model_file import load_model
+from dartlit.data.labels.json_file import write_labels
+from dartlit.models.model_file import load_model
 from tests.running import SAMPLE_MODEL, SMALL_RUN, checkpoint, dartlit, events, photos, scalars
 
 FEW_RENDERS = [*SMALL_RUN, "data.train_images=8", "data.val_images=3", "data.epoch_images=8"]

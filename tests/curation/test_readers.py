@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from dartlit.curation.sources import Reading, read_source
+from dartlit.data.labels.json_file import read_labels, write_labels
+from dartlit.data.labels.label_file import MOST_BYTES
 from dartlit.errors import DartlitError
-from dartlit.labels.json_file import read_labels, write_labels
-from dartlit.labels.label_file import MOST_BYTES
 from tests import other_tools
 from tests.other_tools import WRITERS, random_set
 from tests.running import SAMPLES

@@ -6,7 +6,7 @@ from dartlit.domain.board import STANDARD_BOARD
 from dartlit.domain.comparison import compare, mcnemar_p
 from dartlit.domain.metrics import summarise, wilson_interval
 from dartlit.domain.outcomes import judge
-from dartlit.domain.selection import Sighting
+from dartlit.domain.selection import Prediction
 
 POINTS = STANDARD_BOARD.calibration_mm
 SINGLE_20, TREBLE_20, SINGLE_3 = [0, -96], [0, -99], [0, 50]
@@ -14,7 +14,7 @@ SINGLE_20, TREBLE_20, SINGLE_3 = [0, -96], [0, -99], [0, 50]
 
 def outcome(labelled, predicted, found=POINTS, truth=POINTS):
     tips = [np.array(points, dtype=float).reshape(-1, 2) for points in (labelled, predicted)]
-    return judge(Sighting(found, tips[1], np.ones(len(predicted))), truth, tips[0], STANDARD_BOARD)
+    return judge(Prediction(found, tips[1], np.ones(len(predicted))), truth, tips[0], STANDARD_BOARD)
 
 
 RIGHT = outcome([SINGLE_20, SINGLE_3], [SINGLE_3, [1, -96]])

@@ -8,8 +8,8 @@ BOARD = [(1, 0.9, 0.5, 0.1), (2, 0.9, 0.5, 0.9), (3, 0.9, 0.1, 0.5), (4, 0.1, 0.
 
 def select(points, **thresholds):
     table = np.array(points)
-    boxes = np.hstack([table[:, 2:] - 0.01, table[:, 2:] + 0.01])
-    return Selection(**thresholds).select(Detections(boxes, table[:, 1], table[:, 0].astype(int)))
+    found = Detections(table[:, 2:], table[:, 1], table[:, 0].astype(int))
+    return Selection(**thresholds).select(found, lambda kept: (kept.xy[:, None] == kept.xy).all(axis=2))
 
 
 def test_keeps_the_best_point_of_each_class_and_the_best_darts():

@@ -4,9 +4,9 @@ import pytest
 import torch
 
 from dartlit.cli.notebook import load_data
-from dartlit.datasets.image_folder import ImageFolder
+from dartlit.data.datasets.image_folder import ImageFolder
 from dartlit.errors import DartlitError
-from dartlit.training.samples import DrawSampler
+from dartlit.training.data.samples import DrawSampler
 
 
 def data_module(*overrides):

@@ -1,0 +1,1 @@
+"""All that reads Hydra: from overrides to the plan of a run."""

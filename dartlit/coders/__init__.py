@@ -1,1 +1,0 @@
-"""Keypoints to training targets, and raw maps back to detections."""

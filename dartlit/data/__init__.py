@@ -1,0 +1,1 @@
+"""Labelled images: their files, the sets that they form, and rendered ones."""

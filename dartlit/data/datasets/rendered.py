@@ -1,0 +1,58 @@
+"""`data=synthetic` and `data=lifelike`: boards drawn as they are needed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from dartlit.common.ranges import Chance
+from dartlit.data.datasets.source import Images
+from dartlit.data.labels.rows import Row
+from dartlit.data.labels.splits import Splits
+from dartlit.data.synthetic import scene as plain
+from dartlit.data.synthetic.lifelike import scene as lifelike
+from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.board import Board
+
+
+@dataclass(frozen=True)
+class RenderedImages:
+    draw: Callable[[Row, int, int, Board], Pixels]
+    seed: int
+    board: Board
+
+    def read(self, row: Row, size: int) -> Pixels:
+        return self.draw(row, size, self.seed, self.board)
+
+
+class LifelikeImages(RenderedImages):
+    def read_with_joints(self, row: Row, size: int) -> tuple[Pixels, Floats]:
+        return lifelike.draw_with_joints(row, size, self.seed, self.board)
+
+
+@dataclass(frozen=True)
+class RenderedSet:
+    train_images: PositiveInt
+    val_images: PositiveInt
+    test_images: NonNegativeInt = 0
+    render_seed: NonNegativeInt = 0
+
+    def load(self, board: Board) -> tuple[Splits, Images]:
+        train = plain.invent_rows("train", self.train_images, self.render_seed, board)
+        val = plain.invent_rows("val", self.val_images, self.render_seed, board)
+        test = plain.invent_rows("test", self.test_images, self.render_seed, board)
+        return Splits(train, val, test), RenderedImages(plain.draw_row, self.render_seed, board)
+
+
+@dataclass(frozen=True)
+class LifelikeSet(RenderedSet):
+    # More than a game has: drawing the board costs as much as drawing ten darts.
+    train_darts: PositiveInt = 3
+    trebles_p: Chance = 0.0
+
+    def load(self, board: Board) -> tuple[Splits, Images]:
+        invent = partial(lifelike.invent_rows, seed=self.render_seed, board=board, trebles_p=self.trebles_p)
+        train = invent("train", self.train_images, most_darts=self.train_darts)
+        val, test = invent("val", self.val_images), invent("test", self.test_images)
+        return Splits(train, val, test), LifelikeImages(lifelike.draw_row, self.render_seed, board)

@@ -1,0 +1,133 @@
+"""One labelled photo, and what is done about the rows that are bad."""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal, NamedTuple, Self, TypeAlias
+
+import numpy as np
+
+from dartlit.common.natural_order import natural_key
+from dartlit.domain.arrays import Floats
+from dartlit.domain.detections import CALIBRATION_CLASSES, DART, Keypoints
+from dartlit.domain.framing import Box
+from dartlit.errors import DartlitError
+
+Point: TypeAlias = tuple[float, float]
+SplitName: TypeAlias = Literal["train", "val", "test"]
+OnBad: TypeAlias = Literal["error", "skip"]
+
+# Real labels reach a little outside the crop. This far out, they are in another unit.
+FRACTION_RANGE = (-1.0, 2.0)
+# How `labelled_by` starts in a row whose points no person has placed.
+MODEL_LABELLED = "model-labelled"
+
+_MOST_LISTED = 50
+_SPLITS: dict[str, SplitName] = {
+    "train": "train",
+    "training": "train",
+    "val": "val",
+    "valid": "val",
+    "validation": "val",
+    "test": "test",
+}
+
+logger = logging.getLogger(__name__)
+
+
+class Crop(NamedTuple):
+    """Pixels of the upright original, in the order of a row's `bbox`."""
+
+    y0: float
+    y1: float
+    x0: float
+    x1: float
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """Points are fractions of the crop. A calibration point that is not labelled is None."""
+
+    id: str
+    folder: str
+    name: str
+    calibration: tuple[Point | None, ...]
+    tips: tuple[Point, ...]
+    crop: Crop | None = None
+    split: SplitName | None = None
+    labelled_by: str | None = None
+    # Never stored. The part of an uncropped photo that the points have been made fractions of.
+    window: Box | None = None
+
+    @property
+    def path(self) -> str:
+        return f"{self.folder}/{self.name}" if self.folder else self.name
+
+    @property
+    def calibration_xy(self) -> Floats | None:
+        return None if None in self.calibration else np.array(self.calibration)
+
+    @property
+    def tips_xy(self) -> Floats:
+        return np.array(self.tips).reshape(-1, 2)
+
+    @property
+    def has_total(self) -> bool:
+        """True for a whole board, and for an image with nothing labelled in it, which totals 0."""
+        return None not in self.calibration or not (any(self.calibration) or self.tips)
+
+    @property
+    def is_model_labelled(self) -> bool:
+        return (self.labelled_by or "").strip().lower().startswith("model")
+
+    @property
+    def keypoints(self) -> Keypoints:
+        classes = (*CALIBRATION_CLASSES, *[DART] * len(self.tips))
+        present = [pair for pair in zip(self.calibration + self.tips, classes, strict=True) if pair[0]]
+        xy = np.array([point for point, _ in present]).reshape(-1, 2)
+        return Keypoints(xy, np.array([kind for _, kind in present], dtype=int))
+
+    def within(self, window: Box) -> Self:
+        """With its points as fractions of `window`."""
+        (x0, y0), (width, height) = window.corner.tolist(), window.size.tolist()
+        calibration = tuple(
+            point and ((point[0] - x0) / width, (point[1] - y0) / height) for point in self.calibration
+        )
+        tips = tuple(((x - x0) / width, (y - y0) / height) for x, y in self.tips)
+        return replace(self, calibration=calibration, tips=tips)
+
+
+def split_named(name: str) -> SplitName | None:
+    return _SPLITS.get(name.strip().lower())
+
+
+def split_in(name: str) -> SplitName | None:
+    """The split that is a word of a file's name, as in instances_val2017."""
+    return next(filter(None, map(split_named, re.findall("[A-Za-z]+", name))), None)
+
+
+class BadRow(NamedTuple):
+    id: str
+    path: str | None
+    cause: str
+
+    def __str__(self) -> str:
+        return f"row {self.id} ({self.path}): {self.cause}" if self.path else f"row {self.id}: {self.cause}"
+
+
+def report_bad_rows(labels: Path, bad: Sequence[BadRow], on_bad: OnBad, skip_option: str) -> None:
+    """Stops with the list, or says what is being skipped."""
+    if not bad:
+        return
+    lines = [f"  {row}" for row in sorted(bad, key=lambda row: natural_key(row.id))[:_MOST_LISTED]]
+    if len(bad) > _MOST_LISTED:
+        lines.append(f"  and {len(bad) - _MOST_LISTED} more")
+    count = f"{len(bad)} bad row{'s' * (len(bad) > 1)}"
+    listing = "\n".join(lines)
+    if on_bad == "error":
+        raise DartlitError(
+            f"{labels} has {count}:\n{listing}\nFix them, or go on without them: {skip_option}"
+        )
+    logger.warning("Skipping %s of %s:\n%s", count, labels, listing)

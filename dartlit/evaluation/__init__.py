@@ -1,1 +1,0 @@
-"""Judges a saved model against labels."""

@@ -1,0 +1,57 @@
+"""A `.param` and `.bin` export in ncnn. The manifest follows the weights, where ncnn never reads."""
+
+import hashlib
+from pathlib import Path
+
+import ncnn
+import numpy as np
+
+from dartlit.domain.arrays import Floats, Pixels
+from dartlit.errors import DartlitError
+from dartlit.models.manifest import Manifest
+
+INPUT_NAME, ROWS_NAME = "in0", "rows"
+_MARK = b"\ndartlit-manifest\n"
+
+
+def _digest(param: str) -> str:
+    return hashlib.sha256(" ".join(param.split()).encode()).hexdigest()
+
+
+def trailer(manifest: Manifest, param: str) -> bytes:
+    """It names its graph too: ncnn crashes on a .param that is not the weights' own."""
+    return _MARK + f"{_digest(param)}\n{manifest.model_dump_json()}".encode()
+
+
+class NcnnBackend:
+    def __init__(self, path: Path, threads: int | None = None) -> None:
+        graph, weights = (
+            path if path.suffix.lower() == suffix else path.with_suffix(suffix)
+            for suffix in (".param", ".bin")
+        )
+        try:
+            param = graph.read_text("utf-8-sig", errors="replace")
+            _, mark, tail = weights.read_bytes().rpartition(_MARK)
+        except OSError as error:
+            raise DartlitError(f"an ncnn model is two files: cannot read {error.filename}") from error
+        digest, _, text = tail.decode(errors="replace").partition("\n") if mark else ("", "", None)
+        self.manifest = Manifest.parse(text, weights)
+        if digest != _digest(param):
+            raise DartlitError(f"{graph} is not the graph that {weights} was exported with")
+        self._net = ncnn.Net()
+        for shortcut in ("fp16_packed", "fp16_storage", "fp16_arithmetic", "bf16_storage"):
+            setattr(self._net.opt, f"use_{shortcut}", False)
+        if threads:
+            self._net.opt.num_threads = threads
+        if self._net.load_param_mem(param) or self._net.load_model(str(weights)):
+            raise DartlitError(f"ncnn cannot load {graph}")
+
+    def run(self, image: Pixels) -> list[Floats]:
+        planes = self.manifest.input.prepare(image)[0]
+        with self._net.create_extractor() as extractor:
+            extractor.input(INPUT_NAME, ncnn.Mat(planes))
+            if self.manifest.output == "rows":
+                rows = extractor.extract(ROWS_NAME)[1]
+                # With no detections, ncnn's layers give their own input, or nothing.
+                return [np.array(rows) if rows.dims == 2 and rows.w == 6 else np.empty((0, 6))]
+            return [np.array(extractor.extract(name)[1]) for name in sorted(self._net.output_names())]

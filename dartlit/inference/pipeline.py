@@ -1,0 +1,64 @@
+"""From files, folders and frames to records. One bad file never stops the rest."""
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from dartlit.domain.selection import Prediction
+from dartlit.inference.detector import Detector
+from dartlit.inference.locate import locate
+from dartlit.inference.record import Record, error_record, make_record
+from dartlit.media.files import is_video, media_in
+from dartlit.media.photo import Photo
+from dartlit.media.read import ImageError
+
+
+class Scored(NamedTuple):
+    record: Record
+    photo: Photo | None = None
+    prediction: Prediction | None = None
+
+
+def score_image(model: Detector, image: object) -> Scored:
+    name = os.fspath(image) if isinstance(image, str | os.PathLike) else None
+    try:
+        photo = Photo(image, model.manifest.input.size)
+        located = locate(model, photo)
+    except ImageError as error:
+        return Scored(error_record(name, error.cause))
+    prediction = located.prediction if located else None
+    return Scored(make_record(name, prediction, photo.size, model.manifest.board), photo, prediction)
+
+
+def files_of(path: str) -> list[str]:
+    """A folder's photos and videos, each under the folder's name as it was given. Else the path itself."""
+    if not Path(path).is_dir():
+        return [path]
+    # pathlib would drop a leading "./".
+    return [os.path.join(path, file.relative_to(path)) for file in media_in(Path(path))] or [path]  # noqa: PTH118
+
+
+def score_path(model: Detector, path: str, every: int = 1) -> Iterator[Scored]:
+    for file in files_of(path):
+        if Path(file).is_dir():
+            yield Scored(error_record(file, "the folder holds no photo or video"))
+        elif is_video(Path(file)):
+            yield from _score_video(model, file, every)
+        else:
+            yield score_image(model, file)
+
+
+def _score_video(model: Detector, file: str, every: int) -> Iterator[Scored]:
+    try:
+        from dartlit.media.video import read_video
+
+        for index, frame in islice(enumerate(read_video(Path(file))), 0, None, every):
+            scored = score_image(model, frame)
+            scored.record.update({"image": file, "frame": index, "time": frame.time})
+            yield scored
+    except ImageError as error:
+        yield Scored(error_record(file, error.cause))
+    except ModuleNotFoundError as error:
+        yield Scored(error_record(file, f"video needs the package {error.name}, which is not installed"))

@@ -1,0 +1,50 @@
+"""`dartlit.Scorer`."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+
+from dartlit.domain.arrays import Floats
+from dartlit.inference.detector import Detector
+from dartlit.inference.pipeline import score_image, score_path
+from dartlit.inference.record import Record
+from dartlit.media.photo import Photo
+from dartlit.models.starter import STARTER
+
+
+class Scorer:
+    """Scores photos with one model. An image is a path, an RGB array, a PIL image or a video frame."""
+
+    def __init__(self, model: Detector) -> None:
+        self._model = model
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str] = STARTER, threads: int | None = None) -> Self:
+        """Opens a `.safetensors`, `.onnx` or `.param` model, or the starter."""
+        return cls(Detector.load(Path(path), threads))
+
+    def score(self, image: object) -> Record:
+        """A file that cannot be read gives a record with the status `error`."""
+        return score_image(self._model, image).record
+
+    def score_all(self, path: str | os.PathLike[str]) -> Iterator[Record]:
+        """A record for each photo and frame of a file or a folder, one at a time."""
+        return (scored.record for scored in score_path(self._model, os.fspath(path)))
+
+    def detect(self, images: Iterable[object], rows: Literal["paddle", "ncnn"] = "paddle") -> Floats:
+        """The boxes that NMS keeps in cropped images, in fractions of each.
+
+        ncnn's rows are `[class + 1, confidence, x0, y0, x1, y1]`. Paddle's start with the image's index.
+        """
+        if rows not in ("paddle", "ncnn"):
+            raise ValueError(f"rows must be 'paddle' or 'ncnn', got {rows!r}")
+        model, found = self._model, [np.empty((0, 7))]
+        for index, image in enumerate(images):
+            maps = model.run(Photo(image, model.manifest.input.size).as_input())
+            kept = model.manifest.selection.keep(model.decode(maps), model.coder.overlaps)
+            columns = [np.full(len(kept), index), kept.classes + 1, kept.confidences]
+            found.append(np.column_stack([*columns, model.coder.corners(kept)]))
+        return np.vstack(found) if rows == "paddle" else np.vstack(found)[:, 1:].copy()

@@ -1,0 +1,1 @@
+"""Photos, video, the forms of a net's input, and drawing."""

@@ -1,0 +1,64 @@
+"""Anything that can be scored, as upright pixels."""
+
+import math
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from dartlit.domain.arrays import Pixels
+from dartlit.domain.framing import WHOLE, Box
+from dartlit.media.raw_frame import RawFrame
+from dartlit.media.read import read_image, upright_pixels
+from dartlit.media.resize import cut_window, stretch
+
+
+class Photo:
+    """A file is first decoded no larger than `input_size` needs, and again if a window of it needs more."""
+
+    def __init__(self, source: object, input_size: int) -> None:
+        self._input_size = input_size
+        self._path = Path(source) if isinstance(source, str | os.PathLike) else None
+        if self._path:
+            self.pixels, self.size = read_image(self._path, input_size)
+        else:
+            self.pixels = _to_pixels(source)
+            self.size = self.pixels.shape[1], self.pixels.shape[0]
+
+    def as_input(self, window: Box = WHOLE) -> Pixels:
+        if window == WHOLE:
+            return stretch(self.pixels, self._input_size)
+        shortfall = self._input_size / (window.size * self.pixels.shape[1::-1]).min()
+        if self._path and shortfall > 1 and self.pixels.shape[1] < self.size[0]:
+            self.pixels = read_image(self._path, math.ceil(shortfall * min(self.pixels.shape[:2]))).pixels
+        return cut_window(self.pixels, window, self._input_size)
+
+
+def _to_pixels(source: object) -> Pixels:
+    if isinstance(source, np.ndarray):
+        if (
+            source.dtype != np.uint8
+            or not source.size
+            or source.shape[2:] not in ((), (3,), (4,))
+            or source.ndim < 2
+        ):
+            raise ValueError(
+                f"expected an RGB array of uint8 [H, W, 3], got {source.dtype} {list(source.shape)}"
+            )
+        return np.ascontiguousarray(np.dstack([source] * 3) if source.ndim == 2 else source[..., :3])
+    if isinstance(source, Image.Image):
+        return upright_pixels(source)
+    # PyAV is imported only for video, so that a device that scores photos can do without it.
+    if isinstance(source, RawFrame):
+        from dartlit.media.video import raw_pixels
+
+        return raw_pixels(source)
+    if "av" in sys.modules and isinstance(source, sys.modules["av"].VideoFrame):
+        from dartlit.media.video import frame_pixels
+
+        return frame_pixels(source)
+    raise TypeError(
+        f"expected a path, an RGB array, a PIL image or a video frame, got {type(source).__name__}"
+    )

@@ -1,0 +1,61 @@
+"""All that the rest of dartlit knows of a model family. Only its net and its loss need torch."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from dartlit.data.datasets.source import Images
+from dartlit.domain.arrays import Floats
+from dartlit.domain.selection import Selection
+from dartlit.errors import UsageError
+from dartlit.models.coder import Coder
+
+if TYPE_CHECKING:
+    from torch import nn
+
+    from dartlit.models.task import Loss, Task
+
+
+class NcnnLayers(NamedTuple):
+    """The end of an ncnn graph, which reads the blobs out0, out1, ... and writes `rows`."""
+
+    lines: list[str]
+    nms_per_class: bool
+    weights: bytes = b""
+
+
+class Family(BaseModel):
+    """Its fields are the `model.*` keys of the config, and travel in the model's manifest."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    # The stride of its maps, where the net sees so little around a cell that it can train on patches.
+    patch_stride: ClassVar[int | None] = None
+    # The fields that change the shapes of its weights.
+    net_keys: ClassVar[tuple[str, ...]] = ("width",)
+
+    name: str
+    width: float = Field(default=1.0, gt=0, le=4)
+    box_size: float = Field(default=0.025, gt=0, lt=1)
+
+    @abstractmethod
+    def build_net(self) -> "nn.Module":
+        """From images `[B, 3, S, S]` to a list of the raw maps that the coder's `outputs` describe."""
+
+    @abstractmethod
+    def coder(self, input_size: int) -> Coder: ...
+
+    def fitted_to(self, boards: Sequence[Floats]) -> Self:
+        """With the settings that are measured on the training images' calibration points."""
+        return self
+
+    def task(self, loss: "Loss", images: Images, pasted: bool) -> "Task":
+        """The place for an auxiliary task. `pasted` says that training adds to the `images`."""
+        from dartlit.models.task import Task
+
+        return Task()
+
+    def ncnn_layers(self, input_size: int, selection: Selection) -> NcnnLayers:
+        raise UsageError(f"ncnn has no detection layer for model={self.name}: leave out --detection-layer")

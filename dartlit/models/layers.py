@@ -1,0 +1,28 @@
+"""The pieces that the nets are made of."""
+
+from torch import Tensor, nn
+
+
+def pixels_to_input(images: Tensor) -> Tensor:
+    """uint8 `[B, S, S, 3]` to `[B, 3, S, S]` in 0..1. The result is channels-last with no copy."""
+    return images.float().div_(255).permute(0, 3, 1, 2)
+
+
+def conv_block(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, kernel, stride, padding=kernel // 2, bias=False),
+        nn.BatchNorm2d(outputs),
+        nn.LeakyReLU(0.1, inplace=True),
+    )
+
+
+def upsample_block(inputs: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(conv_block(inputs, outputs, kernel=1), nn.Upsample(scale_factor=2))
+
+
+def output_layer(inputs: int, bias: Tensor) -> nn.Conv2d:
+    """At first it gives about `bias` everywhere."""
+    layer = nn.Conv2d(inputs, len(bias), 1)
+    layer.bias = nn.Parameter(bias.clone())
+    nn.init.normal_(layer.weight, std=0.01)
+    return layer

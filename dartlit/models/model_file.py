@@ -1,0 +1,34 @@
+"""`model.safetensors`: weights and manifest in one file, read without unpickling."""
+
+from pathlib import Path
+
+import safetensors.torch
+from safetensors import SafetensorError, safe_open
+from torch import nn
+
+from dartlit.common.atomic import write_atomically
+from dartlit.errors import DartlitError
+from dartlit.models.manifest import METADATA_KEY, Manifest
+from dartlit.models.registry import family_of
+from dartlit.models.starter import model_path
+
+
+def save_model(path: Path, net: nn.Module, manifest: Manifest) -> None:
+    weights = {name: tensor.cpu().contiguous() for name, tensor in net.state_dict().items()}
+    write_atomically(path, safetensors.torch.save(weights, {METADATA_KEY: manifest.model_dump_json()}))
+
+
+def load_model(path: Path) -> tuple[nn.Module, Manifest]:
+    path = model_path(path)
+    try:
+        with safe_open(path, "pt") as file:
+            manifest = Manifest.parse((file.metadata() or {}).get(METADATA_KEY), path)
+            weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
+    except (SafetensorError, OSError) as error:
+        raise DartlitError(f"{path} is not a whole safetensors model: {error}") from error
+    net = family_of(manifest, path).build_net()
+    try:
+        net.load_state_dict(weights)
+    except RuntimeError as error:
+        raise DartlitError(f"the weights in {path} do not fit the net that its manifest describes") from error
+    return net.eval(), manifest

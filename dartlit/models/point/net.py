@@ -1,0 +1,55 @@
+"""A small net for points. It sees about 170 px around a cell, so it trains on patches and runs on a photo."""
+
+import torch
+from torch import Tensor, nn
+
+from dartlit.models.layers import conv_block, output_layer, upsample_block
+from dartlit.models.point.coder import CHANNELS, NEARNESS
+
+# Nearly every cell is near nothing.
+_EMPTY_CELL_LOGIT = -4.5
+
+
+class _Residual(nn.Sequential):
+    def forward(self, features: Tensor) -> Tensor:
+        refined: Tensor = super().forward(features)  # type: ignore[no-untyped-call]
+        return features + refined
+
+
+def heat_map_layer(inputs: int, outputs: int, nearness: slice) -> nn.Conv2d:
+    bias = torch.zeros(outputs)
+    bias[nearness] = _EMPTY_CELL_LOGIT
+    return output_layer(inputs, bias)
+
+
+class PointNet(nn.Module):
+    """RGB in 0..1, `[B, 3, S, S]`, to one raw map `[B, 8, S / 8, S / 8]`."""
+
+    def __init__(self, width: float) -> None:
+        super().__init__()
+        # Multiples of 8 fill a CPU's vectors.
+        at_2, at_4, at_8, at_16 = (8 * max(1, round(width * channels / 8)) for channels in (16, 32, 48, 96))
+        self.fine = nn.Sequential(
+            conv_block(3, at_2, stride=2),
+            conv_block(at_2, at_4, stride=2),
+            conv_block(at_4, at_4),
+            conv_block(at_4, at_8, stride=2),
+            _Residual(conv_block(at_8, at_8)),
+        )
+        self.context = nn.Sequential(
+            conv_block(at_8, at_16, stride=2),
+            _Residual(conv_block(at_16, at_16)),
+            _Residual(conv_block(at_16, at_16)),
+            upsample_block(at_16, at_8),
+        )
+        self.feature_channels = 2 * at_8
+        output = heat_map_layer(self.feature_channels, CHANNELS, NEARNESS)
+        self.head = nn.Sequential(conv_block(at_8, at_8), conv_block(at_8, 2 * at_8, kernel=1), output)
+
+    def features(self, images: Tensor) -> Tensor:
+        fine = self.fine(images)
+        features: Tensor = self.head[1](self.head[0](fine + self.context(fine)))
+        return features
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        return [self.head[-1](self.features(images))]

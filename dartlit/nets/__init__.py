@@ -1,1 +1,0 @@
-"""The networks, and the file that holds one."""

@@ -1,0 +1,1 @@
+"""A model's results against labels, as figures, tables and pages."""

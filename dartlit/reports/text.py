@@ -1,0 +1,72 @@
+"""Figures, as a person reads them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from dartlit.domain.comparison import Comparison
+from dartlit.domain.metrics import Metrics
+from dartlit.reports.results import Figures
+
+_COLUMNS = {
+    "mase": ("MASE", ".2f"),
+    "segments_right": ("segments", ".1f"),
+    "boards_found": ("boards", ".1f"),
+    "tip_precision": ("precision", ".1f"),
+    "tip_recall": ("recall", ".1f"),
+    "tip_error_mm": ("tip mm", ".2f"),
+    "calibration_error_mm": ("calib. mm", ".2f"),
+}
+
+
+def headline(metrics: Metrics) -> str:
+    low, high = metrics["pcs_interval"]
+    return (
+        f"PCS {metrics['pcs']:.1f} (95% interval {low:.1f} to {high:.1f}), "
+        f"MASE {metrics['mase']:.2f}, on {metrics['images']} images"
+    )
+
+
+def table_cells(figures: Figures) -> list[list[str]]:
+    """A header, a line for all images, and one for each folder where there are several."""
+
+    def line(name: str, metrics: Mapping[str, Any]) -> list[str]:
+        rest = [
+            "-" if metrics[key] is None else format(metrics[key], form) for key, (_, form) in _COLUMNS.items()
+        ]
+        interval = "{:.1f}-{:.1f}".format(*metrics["pcs_interval"])
+        return [name, str(metrics["images"]), f"{metrics['pcs']:.1f}", interval, *rest]
+
+    folders = figures["folders"] if len(figures["folders"]) > 1 else {}
+    header = ["folder", "images", "PCS", "95%", *(title for title, _ in _COLUMNS.values())]
+    return [
+        header,
+        line("(all)", figures),
+        *(line(name or ".", metrics) for name, metrics in folders.items()),
+    ]
+
+
+def describe_causes(metrics: Metrics) -> str:
+    causes = [f"{count} {cause.replace('_', ' ')}" for cause, count in metrics["causes"].items() if count]
+    return f"Images with a wrong segment: {', '.join(causes) or 'none'}"
+
+
+def describe(figures: Figures) -> str:
+    cells = table_cells(figures)
+    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    lines = ["  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in cells]
+    return "\n".join([headline(figures), "", *lines, "", describe_causes(figures)])
+
+
+def describe_comparison(comparison: Comparison) -> str:
+    low, high = comparison["pcs_difference_interval"]
+    better = "second" if comparison["pcs_difference"] > 0 else "first"
+    verdict = "The difference could be chance"
+    if comparison["significant"]:
+        verdict = f"The {better} model is better by more than chance"
+    return (
+        f"Second minus first: PCS {comparison['pcs_difference']:+.1f} "
+        f"(95% interval {low:+.1f} to {high:+.1f}). "
+        f"Only the first is right on {comparison['only_first_right']} images, "
+        f"and only the second on {comparison['only_second_right']}.\n"
+        f"{verdict} (p = {comparison['p_value']:.2g}, exact McNemar test)."
+    )

@@ -1,1 +1,0 @@
-"""From a photo as it was taken to a score."""

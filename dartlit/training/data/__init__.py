@@ -1,0 +1,1 @@
+"""What the data module does to a row: pasting, augmentation, patches and batches."""

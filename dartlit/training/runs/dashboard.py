@@ -1,0 +1,117 @@
+"""What TensorBoard shows beside the module's own scalars."""
+
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, cast
+
+from lightning import Callback, LightningModule, Trainer
+from lightning.pytorch.loggers import TensorBoardLogger
+from lightning.pytorch.utilities import rank_zero_only
+
+from dartlit.domain.arrays import Pixels
+from dartlit.domain.detections import Keypoints
+from dartlit.media.drawing import draw_keypoints, draw_outcome, tile
+from dartlit.media.resize import stretch
+from dartlit.models.coder import Coder
+from dartlit.reports.results import worst_first
+from dartlit.training.data.samples import Batch
+from dartlit.training.data_module import DartDataModule
+from dartlit.training.module import DartModule
+
+# The HParams tab needs a first value before training, which would spoil the curve of val/pcs.
+_HPARAMS_METRIC = "hparams/best_pcs"
+_PICTURE_SIDE = 480
+_PICTURES = 4
+# Pictures are most of an event file's size.
+_PICTURE_EPOCHS = 8
+
+
+class EventLogger(TensorBoardLogger):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder, name="", version="", default_hp_metric=False)
+
+    def save(self) -> None:
+        """Leaves out Lightning's hparams.yaml: the run's config.yaml says the same."""
+
+
+def show_failed_start(folder: Path, hyperparameters: Mapping[str, Any]) -> None:
+    """Gives a run that never reached its first step a line in the HParams tab all the same."""
+    if not any(folder.glob("events.out.tfevents.*")):
+        logger = EventLogger(folder)
+        logger.log_hyperparams(dict(hyperparameters), {_HPARAMS_METRIC: 0.0})
+        logger.finalize("failed")
+
+
+def draw_batch(batch: Batch, coder: Coder) -> list[Pixels]:
+    """Labels are read back from the targets, so the pictures show what the net is really taught."""
+    pictures = []
+    for index, image in enumerate(batch.images[:_PICTURES].cpu().numpy()):
+        labels = coder.read_targets([target[index].cpu().numpy() for target in batch.targets])
+        pictures.append(draw_keypoints(stretch(image, _PICTURE_SIDE), Keypoints(labels.xy, labels.classes)))
+    return pictures
+
+
+class Dashboard(Callback):
+    """Its name is the key of its state in stored checkpoints."""
+
+    def __init__(self, logger: EventLogger, data: DartDataModule, hyperparameters: Mapping[str, Any]) -> None:
+        self._logger, self._data, self._hyperparameters = logger, data, hyperparameters
+        self._best_pcs = 0.0
+        self._images, self._since = 0, 0.0
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"best_pcs": self._best_pcs}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self._best_pcs = state_dict["best_pcs"]
+
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        # A run of a few steps should still show its loss.
+        steps = min(trainer.log_every_n_steps, trainer.num_training_batches)  # type: ignore[attr-defined]
+        trainer.log_every_n_steps = int(steps)  # type: ignore[attr-defined]
+        first = {_HPARAMS_METRIC: self._best_pcs}
+        self._logger.log_hyperparams(dict(self._hyperparameters), first, trainer.global_step)
+
+    def on_train_epoch_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self._images, self._since = 0, time.perf_counter()
+
+    @rank_zero_only
+    def on_train_batch_end(
+        self, trainer: Trainer, pl_module: LightningModule, outputs: Any, batch: Batch, batch_idx: int
+    ) -> None:
+        self._images += len(batch.indices) * trainer.world_size
+        if batch_idx + 1 == trainer.num_training_batches:
+            speed = self._images / (time.perf_counter() - self._since)
+            self._logger.log_metrics({"train/images_per_second": speed}, trainer.global_step)
+        if batch_idx == 0 and self._shows_pictures(trainer):
+            self._show("train/augmented_batch", draw_batch(batch, self._data.coder), trainer)
+
+    @rank_zero_only
+    def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        module = cast(DartModule, pl_module)
+        if module.val_metrics:
+            self._best_pcs = max(self._best_pcs, module.val_metrics["pcs"])
+            self._logger.log_metrics({_HPARAMS_METRIC: self._best_pcs}, trainer.global_step)
+        if self._shows_pictures(trainer):
+            pictures = [
+                draw_outcome(
+                    self._data.images.read(row, _PICTURE_SIDE), outcome, row.tips_xy, module.manifest.board
+                )
+                for row, outcome in worst_first(list(module.val_results.values()))[:_PICTURES]
+            ]
+            self._show("val/worst", pictures, trainer)
+
+    @rank_zero_only
+    def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        # A checkpoint follows, and the curves of a killed run should reach as far as it does.
+        self._logger.experiment.flush()
+
+    def _shows_pictures(self, trainer: Trainer) -> bool:
+        epochs = trainer.max_epochs or 1
+        return (epochs - 1 - trainer.current_epoch) % -(-epochs // _PICTURE_EPOCHS) == 0
+
+    def _show(self, tag: str, pictures: list[Pixels], trainer: Trainer) -> None:
+        self._logger.experiment.add_image(
+            tag, tile(pictures, columns=2), trainer.global_step, dataformats="HWC"
+        )

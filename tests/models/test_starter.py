@@ -1,0 +1,107 @@
+import json
+
+import pytest
+import yaml
+
+from dartlit import Scorer, score_darts
+from dartlit.inference.detector import Detector
+from dartlit.models.starter import STARTER, model_path
+from tests.running import dartlit, photos, scalars
+
+BRIEF = ["data.epoch_images=6", "trainer.max_epochs=1", "trainer.accelerator=cpu"]
+
+
+@pytest.fixture(scope="module")
+def lifelike(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lifelike")
+    assert dartlit("render", "--lifelike", "--output", folder, "--count", 20, "--size", 640, "--seed", 9) == 0
+    return folder
+
+
+def test_it_is_small_and_says_how_it_was_made():
+    assert model_path(STARTER).stat().st_size < 8e6
+    assert "experiment=starter" in Detector.load(STARTER).manifest.origin
+
+
+def test_predict_needs_no_model(lifelike, capsys):
+    assert dartlit("predict", lifelike / "train", "--json") == 0
+    records = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    assert records[0] == Scorer.load().score(records[0]["image"])
+    rows = json.loads((lifelike / "labels.json").read_bytes()).values()
+    totals = {
+        str(lifelike / row["img_folder"] / row["img_name"]): sum(
+            score.value for score in score_darts(row["xy"][:4], row["xy"][4:])
+        )
+        for row in rows
+        if any(row["xy"][0])
+    }
+    assert sum(record["total"] == totals.get(record["image"]) for record in records) >= 6
+
+
+@pytest.mark.parametrize("name", ["faceon", "cabinet", "toy"])
+def test_it_finds_real_boards(real_data, name):
+    files = sorted((real_data / "photos" / name).glob("*/*"))[::20]
+    scorer = Scorer.load()
+    assert {scorer.score(file)["status"] for file in files} == {"ok"}
+
+
+@pytest.mark.parametrize(
+    ("name", "folders", "images", "right", "recall"),
+    [
+        ("faceon", "d1_03_31_2020", 42, 31, 91.6),
+        ("cabinet", "utrecht_01_07_2023_2", 53, 35, 90.1),
+        ("toy", "utrecht_07_09_2024_2,utrecht_07_11_2024", 30, 20, 92.6),
+    ],
+)
+def test_it_is_as_accurate_on_real_photos_as_the_docs_say(
+    real_data, capsys, name, folders, images, right, recall
+):
+    labels = real_data / "photos" / name / "labels.json"
+    assert dartlit("evaluate", "--model", "starter", "--labels", labels, "--folders", folders, "--json") == 0
+    figures = json.loads(capsys.readouterr().out)
+    assert (figures["images"], figures["boards_found"]) == (images, 100)
+    assert round(figures["pcs"] * images / 100) >= right
+    assert figures["tip_recall"] >= recall
+
+
+@pytest.mark.parametrize("output", ["starter.onnx", "starter.param"])
+def test_it_exports(tmp_path, lifelike, output):
+    assert dartlit("export", "starter", "--output", tmp_path / output, "--photos", lifelike / "val") == 0
+    photo = next((lifelike / "val").iterdir())
+    assert Scorer.load(tmp_path / output).score(photo)["total"] == Scorer.load().score(photo)["total"]
+
+
+def test_it_has_no_detection_layer(tmp_path, capsys):
+    assert dartlit("export", "starter", "--output", tmp_path / "a.param", "--detection-layer") == 2
+    assert "no detection layer for model=point" in capsys.readouterr().err
+
+
+def test_finetuning_starts_from_it(tmp_path, lifelike):
+    assert (
+        dartlit("train", "experiment=finetune", *photos(lifelike), *BRIEF, f"hydra.run.dir={tmp_path}") == 0
+    )
+    assert json.loads((tmp_path / "metrics.json").read_bytes())["val"]["boards_found"] == 100
+    assert yaml.safe_load((tmp_path / "config.yaml").read_bytes())["init"] == "starter"
+
+
+def test_both_rounds_of_its_recipe_learn(tmp_path):
+    small = ["data.train_images=8", "data.val_images=2", "data.epoch_images=40", "trainer.max_epochs=1"]
+    small += ["data.input_size=256", "model.width=0.25", "trainer.devices=1", "trainer.log_every_n_steps=1"]
+    first, second = tmp_path / "first", tmp_path / "second"
+    assert dartlit("train", "experiment=starter", *small, f"hydra.run.dir={first}") == 0
+    again = ["experiment=starter_again", f"init={first / 'model.safetensors'}"]
+    assert dartlit("train", *again, *small, f"hydra.run.dir={second}") == 0
+    for run in (first, second):
+        losses = scalars(run, "train/loss")
+        assert max(losses[-3:]) < min(losses[:3])
+
+
+def test_another_width_is_told_to_change_only_that(tmp_path, lifelike, capsys):
+    narrow = ["experiment=finetune", "model.width=0.5", "model.second_look=false", *photos(lifelike)]
+    assert dartlit("train", *narrow, f"hydra.run.dir={tmp_path}") == 2
+    assert "To match it, add model.width=1.0\n" in capsys.readouterr().err
+
+
+def test_patches_are_refused_for_a_net_that_needs_the_whole_board(tmp_path, capsys):
+    assert dartlit("train", "model=tiny", "+data.patches=4", f"hydra.run.dir={tmp_path}") == 2
+    assert "data.patches needs model=point" in capsys.readouterr().err

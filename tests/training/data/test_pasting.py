@@ -1,0 +1,109 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from dartlit.data.synthetic.lifelike import face, number_ring, sensor, sisal
+from dartlit.data.synthetic.scene import draw_row
+from dartlit.domain.board import STANDARD_BOARD
+from dartlit.models.point.coder import TIP, VoteCoder
+from dartlit.training.data.pasting import Paster, Pasting
+from dartlit.training.data.patches import Patches
+from tests.scenes import CLEAR_ROW
+
+SIZE = 640
+BARE_ROW = replace(CLEAR_ROW, tips=())
+BARE = draw_row(BARE_ROW, SIZE, 0, STANDARD_BOARD)
+ROWS = [replace(BARE_ROW, name=f"{n}.jpg", tips=((0.25 + 0.07 * n, 0.4 + 0.03 * n),)) for n in range(7)]
+BLUE = (0, 0, 255)
+
+
+class BlueDarts:
+    """One board, with a blue bar that starts at each tip."""
+
+    def read(self, row, size):
+        tip = (row.tips_xy[0] * size).astype(int)
+        return cv2.line(BARE.copy(), tip.tolist(), (tip + np.array([0, -50])).tolist(), BLUE, 9)
+
+
+def pasted(pasting, row=BARE_ROW, seeds=range(12)):
+    paster = Paster(pasting, ROWS, BlueDarts(), SIZE, STANDARD_BOARD)
+    return [paster(BARE, row, np.random.default_rng(seed)) for seed in seeds]
+
+
+def at(image, point):
+    x, y = (point * SIZE).astype(int)
+    return image[y, x].astype(int)
+
+
+def test_own_darts_are_pasted_with_their_tips_on_the_labels():
+    colours = [at(image, tip) for image, points in pasted(Pasting(own_darts=2)) for tip in points.xy[4:]]
+    assert len(colours) > 5
+    assert all(blue > 180 and red < 30 and green < 30 for red, green, blue in colours)
+
+
+def test_own_darts_stay_in_their_folder():
+    samples = pasted(Pasting(own_darts=2), replace(BARE_ROW, folder="another camera"))
+    assert all(len(points.xy) == 4 for _, points in samples)
+
+
+def test_rendered_darts_change_the_photo_at_their_labels_and_leave_the_cached_one():
+    before = BARE.copy()
+    samples = pasted(Pasting(rendered_darts=3))
+    assert {len(points.xy) - 4 for _, points in samples} == {0, 1, 2, 3}
+    for image, points in samples:
+        changed = cv2.dilate(cv2.absdiff(image, BARE), np.ones((3, 3), np.uint8))
+        assert all(at(changed, tip).any() for tip in points.xy[4:])
+        assert np.array_equal(points.xy[:4], BARE_ROW.calibration_xy)
+    assert np.array_equal(BARE, before)
+
+
+def test_wear_changes_the_photo_and_neither_its_labels_nor_the_cached_one():
+    before = BARE.copy()
+    for image, points in pasted(Pasting(wear_p=1), seeds=range(3)):
+        assert cv2.absdiff(image, BARE).max() > 10
+        assert np.array_equal(points.xy, BARE_ROW.calibration_xy)
+    assert np.array_equal(BARE, before)
+
+
+def test_a_set_of_many_photos_gets_less_pasting():
+    samples = pasted(Pasting(scene_p=1, few_photos=1), seeds=range(70))
+    assert 4 <= sum(image is not BARE for image, _ in samples) <= 18
+
+
+def test_a_photo_without_a_board_gets_no_darts():
+    row = replace(BARE_ROW, calibration=(None,) * 4)
+    assert all(image is BARE and not len(points.xy) for image, points in pasted(Pasting(3, 3), row))
+
+
+@pytest.mark.parametrize("pasting", [Pasting(4, 4), Pasting(scene_p=1)])
+def test_a_seed_repeats(pasting):
+    first, again, other = (image for image, _ in pasted(pasting, seeds=(1, 1, 2)))
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+def test_patches_cut_the_same_cells_from_image_and_target():
+    (target,) = VoteCoder(SIZE).encode(CLEAR_ROW.keypoints)
+    image = np.kron(target[TIP] > 0, np.full((8, 8), 200)).astype(np.uint8)[..., None].repeat(3, axis=2)
+    pictures, (targets,) = Patches(10, 96, 8).cut(
+        image, [target], CLEAR_ROW.keypoints, np.random.default_rng(0)
+    )
+    assert (pictures.shape, targets.shape) == ((10, 96, 96, 3), (10, 8, 12, 12))
+    assert np.array_equal(pictures[:, ::8, ::8, 0] > 0, targets[:, TIP] > 0)
+    assert targets[:, TIP].any(axis=(1, 2)).sum() >= 4
+
+
+def test_scenes_and_wear_in_turn_draw_no_texture_twice():
+    modules = (face, number_ring, sensor, sisal)
+    caches = [part for module in modules for part in vars(module).values() if hasattr(part, "cache_info")]
+    for cache in caches:
+        cache.cache_clear()
+    size = 160
+    paster = Paster(Pasting(rendered_darts=1, scene_p=0.5, wear_p=1), ROWS, BlueDarts(), size, STANDARD_BOARD)
+    for seed in range(120):
+        paster(cv2.resize(BARE, (size, size)), BARE_ROW, np.random.default_rng(seed))
+    drawn = {cache.__name__: cache.cache_info().misses for cache in caches}
+    assert drawn == {cache.__name__: cache.cache_info().currsize for cache in caches}
+    assert drawn["_seams"] > 10

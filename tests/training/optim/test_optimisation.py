@@ -1,0 +1,46 @@
+from dataclasses import replace
+
+import pytest
+import torch
+from torch import nn
+
+from dartlit.training.optim.muon import Muon
+from dartlit.training.optim.optimisation import Optimisation
+
+SETTINGS = Optimisation("adamw", lr=0.01, weight_decay=0.1, warmup=0.1, average_decay=0.999)
+
+
+def test_warm_up_then_cosine():
+    factors = [SETTINGS.lr_factor(step, 1000) for step in (0, 99, 500, 1000)]
+    assert factors == pytest.approx([0.01, 0.976, 0.5, 0], abs=1e-3)
+
+
+def test_the_average_forgets_its_start_and_still_averages():
+    average, net = nn.Linear(1, 1), nn.Linear(1, 1)
+    average.weight.data.fill_(1000)
+    for step in range(300):
+        net.weight.data.fill_(step % 2)
+        SETTINGS.update_ema(average, net, step)
+    assert average.weight.item() == pytest.approx(0.5, abs=0.03)
+    replace(SETTINGS, average_decay=0).update_ema(average, net, 300)
+    assert average.weight.item() == 1
+
+
+@pytest.mark.parametrize("shape", [(8, 4, 3), (32, 4, 1)])
+def test_muon_agrees_with_torchs_on_the_flattened_kernel(shape):
+    torch.manual_seed(0)
+    net = nn.Sequential(nn.Conv2d(shape[1], shape[0], shape[2], bias=False), nn.BatchNorm2d(shape[0]))
+    kernel = net[0].weight
+    start = kernel.detach().flatten(1).clone()
+    matrix = nn.Parameter(start.clone())
+    ours = Muon(net, lr=0.01, weight_decay=0.1)
+    theirs = torch.optim.Muon(
+        [matrix], lr=0.01, weight_decay=0.1, momentum=0.9, adjust_lr_fn="match_rms_adamw"
+    )
+    for _ in range(3):
+        matrix.grad = torch.randn_like(matrix)
+        kernel.grad, net[1].bias.grad = matrix.grad.clone().view_as(kernel), torch.ones(shape[0])
+        ours.step()
+        theirs.step()
+    assert (kernel.flatten(1) - matrix).norm() < 0.05 * (matrix - start).norm()
+    torch.testing.assert_close(net[1].bias, torch.full([shape[0]], -0.03))
