@@ -57,7 +57,8 @@ def main() -> None:
     options = parser.parse_args()
     cv2.setNumThreads(THREADS)
     photos = media_in(options.photos)[:30]
-    form = Detector.load(options.model).manifest.input
+    source = Detector.load(options.model)
+    form = source.manifest.input
     images = [Photo(file, form.size).as_input() for file in photos[:8]]
     with TemporaryDirectory() as scratch:
         models = {"torch": options.model}
@@ -68,7 +69,7 @@ def main() -> None:
         }.items():
             models[name] = Path(scratch, file)
             int8 = Int8(images, 0, None) if "int8" in name else None
-            export_model(options.model, models[name], form, images[:2], False, int8)
+            export_model(source, options.model, models[name], form, images[:2], False, int8)
         print(f"{form.size} px, medians over {len(photos)} photos, in ms")
         for name, path in models.items():
             stages = time_stages(path, photos)

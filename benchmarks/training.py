@@ -11,7 +11,7 @@ import torch
 from dartlit.cli.config.overrides import compose_config
 from dartlit.cli.config.planning import plan_run, resolve
 from dartlit.cli.notebook import load_data
-from dartlit.models.layers import pixels_to_input
+from dartlit.models.net_input import pixels_to_input
 from dartlit.training.data.samples import Batch
 from dartlit.training.distributed.hardware import choose_hardware
 from dartlit.training.distributed.ranks import Ranks
@@ -45,7 +45,9 @@ def training_step(plan: Plan, batch: Batch, device: str, precision: str) -> Call
         optimiser.zero_grad()
         with torch.autocast(device, dtype, enabled=precision.endswith("mixed")):
             terms = plan.loss(
-                net(pixels_to_input(images)), targets, plan.family.coder(plan.loading.input_size)
+                net(pixels_to_input(images, plan.manifest.input)),
+                targets,
+                plan.family.coder(plan.loading.input_size),
             )
         loss = torch.stack(list(terms.values())).sum()
         loss.backward()

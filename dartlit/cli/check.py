@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dartlit.cli.flags import folder_names, whole_number
 from dartlit.cli.labelled import add_image_flags
+from dartlit.cli.model_flags import add_model_flags, open_model
 from dartlit.common.natural_order import natural_key
 from dartlit.curation.check_page import write_check_page
 from dartlit.curation.checks import Finding, check_fit, check_points, check_twins
@@ -16,7 +17,6 @@ from dartlit.data.labels.rows import BadRow
 from dartlit.data.labels.splits import assign_folders, check_folders_exist
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.errors import UsageError
-from dartlit.inference.detector import Detector
 from dartlit.reports.results import Result, evaluate, worst_first
 
 
@@ -32,6 +32,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add("--top", type=whole_number(1), default=12, metavar="N", help="how many of those (default: 12)")
     add("--html", type=Path, default=Path("check.html"), metavar="FILE", help="default: check.html")
     add("--json", action="store_true", help="print the findings as JSON")
+    add_model_flags(parser)
     options = parser.parse_args(arguments)
     if options.labels.is_dir():
         options.labels /= "labels.json"
@@ -42,7 +43,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
-    model = Detector.load(options.model) if options.model else None
+    model = open_model(options.model, options) if options.model else None
     images = ImageFolder(options.images or options.labels.parent, options.crop)
     rows, bad = read_labels(options.labels, any_points=True)
     split_of_folder = assign_folders({"val": options.val_folders, "test": options.test_folders})

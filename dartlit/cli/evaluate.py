@@ -5,9 +5,9 @@ import json
 from pathlib import Path
 
 from dartlit.cli.labelled import add_label_flags, choose_rows
+from dartlit.cli.model_flags import add_model_flags, open_model
 from dartlit.domain.comparison import compare
 from dartlit.errors import UsageError
-from dartlit.inference.detector import Detector
 from dartlit.reports.csv_file import write_csv
 from dartlit.reports.results import Evaluation, evaluate, figures_of
 from dartlit.reports.text import describe, describe_comparison
@@ -21,6 +21,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add("--json", action="store_true", help="print the figures as JSON")
     add("--csv", type=Path, metavar="FILE", help="write a line for each image")
     add("--html", type=Path, metavar="FILE", help="write a page with the errors and the worst photos")
+    add_model_flags(parser)
     options = parser.parse_args(arguments)
     if len(options.model) > 2:
         parser.error("give one model, or two to compare")
@@ -34,7 +35,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
-    models = [Detector.load(path) for path in options.model]
+    models = [open_model(path, options) for path in options.model]
     rows, _, images = choose_rows(options)
     evaluations = [
         Evaluation(str(path), model.manifest.board, evaluate(model, rows, images))

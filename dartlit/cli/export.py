@@ -6,10 +6,10 @@ from pathlib import Path
 
 from dartlit.cli.flags import whole_number
 from dartlit.cli.labelled import add_label_flags, choose_rows
+from dartlit.cli.model_flags import add_model_flags, open_model
 from dartlit.errors import UsageError
 from dartlit.export.exporting import Exported, Int8, export_model
 from dartlit.export.trial_images import cropped_photos, rendered_images, spread
-from dartlit.inference.detector import Detector
 from dartlit.media.input_form import InputForm
 
 _Triple = tuple[float, float, float]
@@ -53,6 +53,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     photos = parser.add_argument_group("photos to check the export on (default: rendered ones)")
     photos.add_argument("--photos", nargs="+", metavar="PATH", help="unlabelled photos, or folders of them")
     add_label_flags(photos, required=False)
+    add_model_flags(parser)
     return parser.parse_args(arguments)
 
 
@@ -114,7 +115,7 @@ def _describe(exported: Exported) -> str:
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     _check_flags(options)
-    source = Detector.load(options.model)
+    source = open_model(options.model, options)
     size = source.manifest.input.size
     images = calibration = cropped_photos(source, options.photos) if options.photos else []
     labelled = None
@@ -128,5 +129,8 @@ def main(arguments: list[str]) -> int:
     int8 = Int8(calibration, options.least_agreement, labelled) if options.int8 else None
     images = images or list(rendered_images(source.manifest))
     form = _input_form(options, size)
-    print(_describe(export_model(options.model, options.output, form, images, options.detection_layer, int8)))
+    exported = export_model(
+        source, options.model, options.output, form, images, options.detection_layer, int8
+    )
+    print(_describe(exported))
     return 0

@@ -8,8 +8,8 @@ from pathlib import Path
 from tqdm import tqdm
 
 from dartlit.cli.flags import whole_number
+from dartlit.cli.model_flags import add_model_flags, open_model
 from dartlit.common.progress import with_progress
-from dartlit.inference.detector import Detector
 from dartlit.inference.overlays import Overlays
 from dartlit.inference.pipeline import files_of, score_path
 from dartlit.inference.record import Record
@@ -28,6 +28,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add("--overlay", type=Path, metavar="DIR", help="write each image with its board and darts drawn")
     add("--every", type=whole_number(1), default=1, metavar="N", help="score every Nth frame of a video")
     add("--threads", type=whole_number(1), metavar="N", help="for the net (default: all cores)")
+    add_model_flags(parser)
     return parser.parse_intermixed_args(arguments)
 
 
@@ -51,7 +52,7 @@ def _table_line(record: Record, width: int) -> str:
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
-    model = Detector.load(options.model, options.threads)
+    model = open_model(options.model, options)
     files = [file for path in options.paths for file in files_of(path)]
     overlays = options.overlay and Overlays(options.overlay, files, model.manifest.board)
     videos = any(is_video(Path(file)) for file in files)

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from dartlit.cli.exits import report
+from dartlit.cli.model_flags import add_model_flags, open_model
 from dartlit.curation.prelabelling import PREVIEWS, prelabel
-from dartlit.inference.detector import Detector
 from dartlit.models.starter import STARTER
 
 _NEXT_STEPS = """\
@@ -24,8 +24,9 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("photos", type=Path, metavar="PHOTOS", help="a folder, searched at any depth")
     parser.add_argument("--output", type=Path, required=True, metavar="DIR")
     parser.add_argument("--model", type=Path, default=STARTER, help="default: the starter")
+    add_model_flags(parser)
     options = parser.parse_args(arguments)
-    done = prelabel(Detector.load(options.model), options.photos, options.output)
+    done = prelabel(open_model(options.model, options), options.photos, options.output)
     status = max(map(report, done.errors), default=0)
     places = {"folder": options.output.absolute(), "previews": PREVIEWS, "photos": options.photos}
     print(_NEXT_STEPS.format(**done._asdict(), **places))

@@ -6,6 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from torch import Tensor, nn
+
 from dartlit.common.atomic import write_atomically
 from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
@@ -16,6 +18,8 @@ from dartlit.export.check import Agreement, measure_agreement, milliseconds_a_pa
 from dartlit.inference.detector import Detector
 from dartlit.media.input_form import InputForm
 from dartlit.models.model_file import load_model
+from dartlit.models.net_input import normalise
+from dartlit.models.registry import family_for_export, manifest_keys
 from dartlit.reports.results import evaluate
 
 
@@ -40,7 +44,20 @@ class Exported(NamedTuple):
     int8: Int8Cost | None
 
 
+class _Normalised(nn.Module):
+    """Takes RGB in 0..1, whatever the net's own normalisation is."""
+
+    def __init__(self, net: nn.Module, form: InputForm) -> None:
+        super().__init__()
+        self.net, self.form = net, form
+
+    def forward(self, rgb: Tensor) -> tuple[Tensor, ...]:
+        # pnnx makes one output of each member of a tuple.
+        return tuple(self.net(normalise(rgb, self.form)))
+
+
 def export_model(
+    source: Detector,
     model: Path,
     output: Path,
     form: InputForm,
@@ -48,8 +65,11 @@ def export_model(
     detection_layer: bool,
     int8: Int8 | None,
 ) -> Exported:
-    source, (net, manifest) = Detector.load(model), load_model(model)
-    manifest = manifest.model_copy(update={"input": form})
+    """`source` is the file `model`, opened."""
+    own = [type(source.family)]
+    net = _Normalised(load_model(model, own)[0], source.manifest.input).eval()
+    family = family_for_export(source.family, form.size)
+    manifest = source.manifest.model_copy(update={"input": form, **manifest_keys(family)})
     ending = source.family.ncnn_layers(form.size, manifest.selection) if detection_layer else None
     with TemporaryDirectory() as scratch:
         draft = Path(scratch, f"draft{output.suffix.lower()}")
@@ -64,14 +84,14 @@ def export_model(
 
             write_ncnn(net, manifest, ending, draft)
             files = {output.with_suffix(".bin"): draft.with_suffix(".bin"), output: draft}
-        export = Detector.load(draft)
+        export = Detector.load(draft, own=own)
         agreement, cost = measure_agreement(source, export, images), None
         require_same(agreement)
         if int8:
             from dartlit.export.quantise import quantise
 
             quantise(draft, manifest, int8.calibration)
-            quantised = Detector.load(draft)
+            quantised = Detector.load(draft, own=own)
             agreement = measure_agreement(source, quantised, images)
             require_near(agreement, int8.least_agreement)
             cost = _int8_cost([export, quantised], int8)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pnnx
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from dartlit.errors import DartlitError
 from dartlit.inference.backends.ncnn_model import trailer
@@ -15,22 +15,11 @@ from dartlit.models.family import NcnnLayers
 from dartlit.models.manifest import Manifest
 
 
-class _WithTuple(nn.Module):
-    """pnnx makes one output of each member of a tuple."""
-
-    def __init__(self, net: nn.Module) -> None:
-        super().__init__()
-        self.net = net
-
-    def forward(self, image: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.net(image))
-
-
 def write_ncnn(net: nn.Module, manifest: Manifest, ending: NcnnLayers | None, path: Path) -> None:
     """`path` is the .param, in a folder that pnnx may litter."""
     folder, size = path.parent, manifest.input.size
     with warnings.catch_warnings(action="ignore"):
-        traced = torch.jit.trace(_WithTuple(net).eval(), torch.zeros(1, 3, size, size), check_trace=False)
+        traced = torch.jit.trace(net, torch.zeros(1, 3, size, size), check_trace=False)
         traced.save(folder / "net.pt")
     command = [pnnx.EXEC_PATH, "net.pt", f"inputshape=[1,3,{size},{size}]", "fp16=0"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)

@@ -28,7 +28,7 @@ class _FromInputForm(nn.Module):
         self.scales, self.shifts = not np.allclose(gain, 1), bool(offset.any())
         self.gain, self.offset = (nn.Buffer(torch.tensor(part).float()) for part in (gain, offset))
 
-    def forward(self, image: Tensor) -> list[Tensor]:
+    def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         image = image.float()
         if self.form.layout == "nhwc":
             image = image.permute(0, 3, 1, 2)
@@ -41,7 +41,7 @@ class _FromInputForm(nn.Module):
             image = (image * 255).round() / 255
         if self.form.channels == "bgr":
             image = image[:, [2, 1, 0]]
-        maps: list[Tensor] = self.net(image)
+        maps: tuple[Tensor, ...] = self.net(image)
         return maps
 
 

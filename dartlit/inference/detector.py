@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Self
 
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.detections import Detections
 from dartlit.domain.selection import Prediction
 from dartlit.errors import DartlitError
+from dartlit.inference.backends import open_backend
 from dartlit.models.boxes import Boxes
 from dartlit.models.coder import RunNet
 from dartlit.models.family import Family
 from dartlit.models.manifest import Manifest
-from dartlit.models.registry import family_of
+from dartlit.models.registry import OwnFamilies, family_of
 from dartlit.models.starter import model_path
 
 
@@ -24,12 +25,14 @@ class Detector:
         self.coder = family.coder(manifest.input.size)
 
     @classmethod
-    def load(cls, path: Path, threads: int | None = None) -> Self:
+    def load(
+        cls, path: Path, threads: int | None = None, own: OwnFamilies = (), device: str | None = None
+    ) -> Self:
         try:
-            backend = _open_backend(model_path(path), threads)
+            backend = open_backend(model_path(path), threads, own, device)
         except ModuleNotFoundError as error:
             raise DartlitError(f"{path} needs the package {error.name}, which is not installed") from error
-        return cls(backend.manifest, family_of(backend.manifest, path), backend.run)
+        return cls(backend.manifest, family_of(backend.manifest, path, own), backend.run)
 
     def predict(self, image: Pixels, maps: Sequence[Floats] | None = None) -> Prediction:
         """`maps` are the image's, where a batch has been through the net already."""
@@ -50,23 +53,3 @@ class Detector:
 
     def select(self, detections: Detections) -> Prediction:
         return self.manifest.selection.select(detections, self.coder.overlaps)
-
-
-class _Backend(Protocol):
-    manifest: Manifest
-
-    def run(self, image: Pixels) -> list[Floats]: ...
-
-
-def _open_backend(path: Path, threads: int | None) -> _Backend:
-    if path.suffix.lower() == ".onnx":
-        from dartlit.inference.backends.onnx_model import OnnxBackend
-
-        return OnnxBackend(path, threads)
-    if path.suffix.lower() in (".param", ".bin"):
-        from dartlit.inference.backends.ncnn_model import NcnnBackend
-
-        return NcnnBackend(path, threads)
-    from dartlit.inference.backends.torch_model import TorchBackend
-
-    return TorchBackend(path, threads)

@@ -12,6 +12,7 @@ from dartlit.inference.detector import Detector
 from dartlit.inference.pipeline import score_image, score_path
 from dartlit.inference.record import Record
 from dartlit.media.photo import Photo
+from dartlit.models.registry import families_in
 from dartlit.models.starter import STARTER
 
 
@@ -22,9 +23,18 @@ class Scorer:
         self._model = model
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str] = STARTER, threads: int | None = None) -> Self:
-        """Opens a `.safetensors`, `.onnx` or `.param` model, or the starter."""
-        return cls(Detector.load(Path(path), threads))
+    def load(
+        cls,
+        path: str | os.PathLike[str] = STARTER,
+        threads: int | None = None,
+        *,
+        code: str | os.PathLike[str] | None = None,
+    ) -> Self:
+        """Opens a `.safetensors`, `.onnx` or `.param` model, or the starter.
+
+        `code` is the .py file or the module that defines the model's family, where that is your own.
+        """
+        return cls(Detector.load(Path(path), threads, families_in([code] if code else [])))
 
     def score(self, image: object) -> Record:
         """A file that cannot be read gives a record with the status `error`."""

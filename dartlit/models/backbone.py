@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from dartlit.models.layers import conv_block
+from dartlit.models.timm_backbone import TimmBackbone
 
 
 class CspBlock(nn.Module):
@@ -25,10 +26,19 @@ class CspBlock(nn.Module):
         return torch.cat([whole, refined], dim=1), refined
 
 
-class Backbone(nn.Module):
-    def __init__(self, width: float) -> None:
+def base_channels(width: float) -> int:
+    return 2 * max(1, round(16 * width))
+
+
+def build_backbone(base: int, timm_name: str | None, finest: int) -> nn.Module:
+    """Its features end with those from the stride `finest` to 32, as wide as `CspBackbone` has them."""
+    channels = {stride: factor * base for stride, factor in ((8, 4), (16, 8), (32, 8)) if stride >= finest}
+    return TimmBackbone(timm_name, channels) if timm_name else CspBackbone(base)
+
+
+class CspBackbone(nn.Module):
+    def __init__(self, base: int) -> None:
         super().__init__()
-        self.base = base = 2 * max(1, round(16 * width))
         # Fewer than 16 channels do not fill a CPU's vectors, and run no faster.
         first = min(max(base, 16), 2 * base)
         self.stem = nn.Sequential(conv_block(3, first, stride=2), conv_block(first, 2 * base, stride=2))

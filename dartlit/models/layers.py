@@ -3,11 +3,6 @@
 from torch import Tensor, nn
 
 
-def pixels_to_input(images: Tensor) -> Tensor:
-    """uint8 `[B, S, S, 3]` to `[B, 3, S, S]` in 0..1. The result is channels-last with no copy."""
-    return images.float().div_(255).permute(0, 3, 1, 2)
-
-
 def conv_block(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
     return nn.Sequential(
         nn.Conv2d(inputs, outputs, kernel, stride, padding=kernel // 2, bias=False),

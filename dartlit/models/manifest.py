@@ -23,6 +23,8 @@ class Manifest(BaseModel):
     format_version: int = Field(default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
     # The family's name and settings.
     architecture: dict[str, JsonValue]
+    # The family's class, where it is a user's own. Only ever looked up in the code that the user names.
+    code: str | None = Field(default=None, exclude_if=lambda code: code is None)
     input: InputForm
     # Raw maps, or the rows of ncnn's own detection layer.
     output: Literal["maps", "rows"] = "maps"

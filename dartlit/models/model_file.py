@@ -4,12 +4,12 @@ from pathlib import Path
 
 import safetensors.torch
 from safetensors import SafetensorError, safe_open
-from torch import nn
+from torch import Tensor, nn
 
 from dartlit.common.atomic import write_atomically
 from dartlit.errors import DartlitError
 from dartlit.models.manifest import METADATA_KEY, Manifest
-from dartlit.models.registry import family_of
+from dartlit.models.registry import OwnFamilies, family_of
 from dartlit.models.starter import model_path
 
 
@@ -18,7 +18,7 @@ def save_model(path: Path, net: nn.Module, manifest: Manifest) -> None:
     write_atomically(path, safetensors.torch.save(weights, {METADATA_KEY: manifest.model_dump_json()}))
 
 
-def load_model(path: Path) -> tuple[nn.Module, Manifest]:
+def read_weights(path: Path) -> tuple[dict[str, Tensor], Manifest]:
     path = model_path(path)
     try:
         with safe_open(path, "pt") as file:
@@ -26,7 +26,12 @@ def load_model(path: Path) -> tuple[nn.Module, Manifest]:
             weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
     except (SafetensorError, OSError) as error:
         raise DartlitError(f"{path} is not a whole safetensors model: {error}") from error
-    net = family_of(manifest, path).build_net()
+    return weights, manifest
+
+
+def load_model(path: Path, own: OwnFamilies = ()) -> tuple[nn.Module, Manifest]:
+    weights, manifest = read_weights(path)
+    net = family_of(manifest, path, own).build_net()
     try:
         net.load_state_dict(weights)
     except RuntimeError as error:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
@@ -16,6 +17,17 @@ from dartlit.models.coder import Coder
 Loss: TypeAlias = Callable[[Sequence[Tensor], Sequence[Tensor], Any], dict[str, Tensor]]
 # A row's image at a size, and its keypoints, before augmentation.
 ReadSample: TypeAlias = Callable[[Row, int, np.random.Generator], tuple[Pixels, Keypoints]]
+
+
+def terms_of(
+    loss: Loss, maps: Sequence[Tensor], targets: Sequence[Tensor], coder: Coder
+) -> dict[str, Tensor]:
+    """`loss`, which is their sum, and each term as `loss_NAME`."""
+    terms = loss(maps, targets, coder)
+    return {
+        "loss": torch.stack(list(terms.values())).sum(),
+        **{f"loss_{name}": terms[name] for name in terms},
+    }
 
 
 class Task:

@@ -14,7 +14,7 @@ from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.metrics import Metrics, summarise
 from dartlit.errors import DartlitError
 from dartlit.inference.detector import Detector
-from dartlit.models.layers import pixels_to_input
+from dartlit.models.net_input import pixels_to_input
 from dartlit.models.task import Task
 from dartlit.reports.results import Result, judge_row
 from dartlit.training.data.samples import Batch
@@ -47,7 +47,9 @@ class DartModule(LightningModule):
         return {"optimizer": optimiser, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
 
     def training_step(self, batch: Batch, batch_index: int) -> Tensor:
-        terms = self._loss(self.net(pixels_to_input(batch.images)), batch.targets, self._detector.coder)
+        terms = self._loss(
+            self.net(pixels_to_input(batch.images, self.manifest.input)), batch.targets, self._detector.coder
+        )
         loss = torch.stack(list(terms.values())).sum()
         if not loss.isfinite():
             raise self.diverged("the loss")
@@ -83,7 +85,7 @@ class DartModule(LightningModule):
     def _maps_of(self, images: Tensor) -> list[Floats]:
         # In float32, as the saved model will run.
         with torch.autocast(self.device.type, enabled=False):
-            return [head.cpu().numpy() for head in self.model(pixels_to_input(images))]
+            return [head.cpu().numpy() for head in self.model(pixels_to_input(images, self.manifest.input))]
 
     def _run(self, image: Pixels) -> list[Floats]:
         return [head[0] for head in self._maps_of(torch.from_numpy(image[None]).to(self.device))]

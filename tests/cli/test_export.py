@@ -109,7 +109,7 @@ def test_int8(rendered, tmp_path, capsys):
 
 
 def test_an_export_that_differs_fails_and_replaces_nothing(tmp_path, monkeypatch, capsys):
-    def slightly_wrong(path):
+    def slightly_wrong(path, own):
         net, manifest = load_model(path)
         net.fine_head[-1].bias.data[0] += 0.05
         return net, manifest

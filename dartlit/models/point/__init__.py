@@ -7,7 +7,7 @@ import numpy as np
 
 from dartlit.data.datasets.source import Images
 from dartlit.domain.arrays import Floats
-from dartlit.models.family import Family
+from dartlit.models.family import BackboneFamily
 from dartlit.models.point.board_fit import roll_of
 from dartlit.models.point.coder import STRIDE, VoteCoder
 from dartlit.models.point.tta import TtaVoteCoder
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from dartlit.models.task import Loss, Task
 
 
-class Point(Family):
+class Point(BackboneFamily):
     patch_stride = STRIDE
 
     name: str = "point"
@@ -28,9 +28,9 @@ class Point(Family):
     second_look: bool = False
 
     def build_net(self) -> "nn.Module":
-        from dartlit.models.point.net import PointNet
+        from dartlit.models.point.net import PointNet, TimmPointNet
 
-        return PointNet(self.width)
+        return TimmPointNet(self.width, self.backbone) if self.backbone else PointNet(self.width)
 
     def coder(self, input_size: int) -> VoteCoder:
         kind = TtaVoteCoder if self.second_look else VoteCoder

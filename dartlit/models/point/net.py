@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from dartlit.models.layers import conv_block, output_layer, upsample_block
 from dartlit.models.point.coder import CHANNELS, NEARNESS
+from dartlit.models.timm_backbone import TimmBackbone
 
 # Nearly every cell is near nothing.
 _EMPTY_CELL_LOGIT = -4.5
@@ -29,6 +30,12 @@ class PointNet(nn.Module):
         super().__init__()
         # Multiples of 8 fill a CPU's vectors.
         at_2, at_4, at_8, at_16 = (8 * max(1, round(width * channels / 8)) for channels in (16, 32, 48, 96))
+        self._build_trunk(at_2, at_4, at_8, at_16)
+        self.feature_channels = 2 * at_8
+        output = heat_map_layer(self.feature_channels, CHANNELS, NEARNESS)
+        self.head = nn.Sequential(conv_block(at_8, at_8), conv_block(at_8, 2 * at_8, kernel=1), output)
+
+    def _build_trunk(self, at_2: int, at_4: int, at_8: int, at_16: int) -> None:
         self.fine = nn.Sequential(
             conv_block(3, at_2, stride=2),
             conv_block(at_2, at_4, stride=2),
@@ -42,14 +49,30 @@ class PointNet(nn.Module):
             _Residual(conv_block(at_16, at_16)),
             upsample_block(at_16, at_8),
         )
-        self.feature_channels = 2 * at_8
-        output = heat_map_layer(self.feature_channels, CHANNELS, NEARNESS)
-        self.head = nn.Sequential(conv_block(at_8, at_8), conv_block(at_8, 2 * at_8, kernel=1), output)
+
+    def _trunk(self, images: Tensor) -> Tensor:
+        fine: Tensor = self.fine(images)
+        context: Tensor = self.context(fine)
+        return fine + context
 
     def features(self, images: Tensor) -> Tensor:
-        fine = self.fine(images)
-        features: Tensor = self.head[1](self.head[0](fine + self.context(fine)))
+        features: Tensor = self.head[1](self.head[0](self._trunk(images)))
         return features
 
     def forward(self, images: Tensor) -> list[Tensor]:
         return [self.head[-1](self.features(images))]
+
+
+class TimmPointNet(PointNet):
+    def __init__(self, width: float, backbone: str) -> None:
+        self._backbone_name = backbone
+        super().__init__(width)
+
+    def _build_trunk(self, at_2: int, at_4: int, at_8: int, at_16: int) -> None:
+        self.backbone = TimmBackbone(self._backbone_name, {8: at_8, 16: at_16})
+        self.context = upsample_block(at_16, at_8)
+
+    def _trunk(self, images: Tensor) -> Tensor:
+        fine, coarse = self.backbone(images)
+        features: Tensor = fine + self.context(coarse)
+        return features

@@ -6,21 +6,21 @@ import numpy as np
 from pydantic import Field
 
 from dartlit.domain.selection import Selection
-from dartlit.models.family import Family, NcnnLayers
+from dartlit.models.family import BackboneFamily, NcnnLayers
 from dartlit.models.ssd.coder import LABELS, VARIANCES, PriorCoder
 
 if TYPE_CHECKING:
     from torch import nn
 
 
-class Ssd(Family):
+class Ssd(BackboneFamily):
     name: str = "ssd"
     match_iou: float = Field(default=0.35, gt=0, le=1)
 
     def build_net(self) -> "nn.Module":
         from dartlit.models.ssd.net import SsdNet
 
-        return SsdNet(self.width)
+        return SsdNet(self.width, self.backbone)
 
     def coder(self, input_size: int) -> PriorCoder:
         return PriorCoder(input_size, self.box_size, self.match_iou)

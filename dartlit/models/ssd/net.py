@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from dartlit.models.backbone import Backbone
+from dartlit.models.backbone import base_channels, build_backbone
 from dartlit.models.layers import conv_block, output_layer, upsample_block
 from dartlit.models.ssd.coder import BACKGROUND, LABELS
 
@@ -17,10 +17,10 @@ class SsdNet(nn.Module):
     Context flows down to the finer scales: close up, all twenty wires' ends look alike.
     """
 
-    def __init__(self, width: float) -> None:
+    def __init__(self, width: float, backbone: str | None = None) -> None:
         super().__init__()
-        self.backbone = Backbone(width)
-        base = self.backbone.base
+        base = base_channels(width)
+        self.backbone = build_backbone(base, backbone, finest=8)
         self.to_16, self.mix_16 = upsample_block(8 * base, 4 * base), conv_block(12 * base, 8 * base)
         self.to_8, self.mix_8 = upsample_block(8 * base, 4 * base), conv_block(8 * base, 4 * base)
         class_bias = torch.zeros(LABELS)

@@ -6,15 +6,15 @@ from pydantic import Field
 
 from dartlit.domain.detections import CLASSES
 from dartlit.domain.selection import Selection
-from dartlit.models.family import Family, NcnnLayers
+from dartlit.models.family import BackboneFamily, NcnnLayers
 from dartlit.models.tiny.coder import ANCHORS, GridCoder
 
 if TYPE_CHECKING:
     from torch import nn
 
 
-class Tiny(Family):
-    net_keys = ("width", "heads")
+class Tiny(BackboneFamily):
+    net_keys = ("width", "backbone", "heads")
 
     name: str = "tiny"
     heads: Literal[1, 2] = 1
@@ -23,7 +23,7 @@ class Tiny(Family):
     def build_net(self) -> "nn.Module":
         from dartlit.models.tiny.net import TinyYolo
 
-        return TinyYolo(self.width, self.heads)
+        return TinyYolo(self.width, self.heads, self.backbone)
 
     def coder(self, input_size: int) -> GridCoder:
         return GridCoder(input_size, self.box_size, (16, 32)[: self.heads], self.edge_margin)
