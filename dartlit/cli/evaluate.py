@@ -2,13 +2,15 @@
 
 import argparse
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 from dartlit.cli.labelled import add_label_flags, choose_rows
 from dartlit.cli.model_flags import add_model_flags, open_model
+from dartlit.common.outputs import Outputs
 from dartlit.domain.comparison import compare
-from dartlit.errors import UsageError
-from dartlit.reports.csv_file import write_csv
+from dartlit.inference.backends import model_files
+from dartlit.reports.csv_file import is_our_csv, write_csv
 from dartlit.reports.results import Evaluation, evaluate, figures_of
 from dartlit.reports.text import describe, describe_comparison
 
@@ -25,18 +27,26 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     options = parser.parse_args(arguments)
     if len(options.model) > 2:
         parser.error("give one model, or two to compare")
-    files = [path.resolve() for path in (options.labels, *options.model)]
-    for output in filter(None, (options.csv, options.html)):
-        if output.resolve() in files:
-            raise UsageError(f"writing {output} would overwrite another file of this command")
-        files.append(output.resolve())
     return options
+
+
+def _claim_outputs(options: argparse.Namespace, photos: Iterable[Path]) -> None:
+    models = [file for model in options.model for file in model_files(model)]
+    outputs = Outputs([options.labels, *models, *options.code, *photos])
+    if options.csv:
+        outputs.claim(options.csv, is_our_csv)
+    if options.html:
+        # On demand: a light install has no Jinja.
+        from dartlit.reports.pages import is_page
+
+        outputs.claim(options.html, is_page)
 
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     models = [open_model(path, options) for path in options.model]
-    rows, _, images = choose_rows(options)
+    rows, others, images = choose_rows(options)
+    _claim_outputs(options, (images.root / row.path for row in rows + others))
     evaluations = [
         Evaluation(str(path), model.manifest.board, evaluate(model, rows, images))
         for path, model in zip(options.model, models, strict=True)
@@ -54,7 +64,6 @@ def main(arguments: list[str]) -> int:
     if options.csv:
         write_csv(options.csv, evaluations)
     if options.html:
-        # On demand: a light install has no Jinja.
         from dartlit.reports.evaluation_page import write_page
 
         write_page(options.html, evaluations, comparison, images)

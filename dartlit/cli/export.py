@@ -7,8 +7,9 @@ from pathlib import Path
 from dartlit.cli.flags import whole_number
 from dartlit.cli.labelled import add_label_flags, choose_rows
 from dartlit.cli.model_flags import add_model_flags, open_model
+from dartlit.common.outputs import Outputs
 from dartlit.errors import UsageError
-from dartlit.export.exporting import Exported, Int8, export_model
+from dartlit.export.exporting import Exported, Int8, claim_export, export_model
 from dartlit.export.trial_images import cropped_photos, rendered_images, spread
 from dartlit.media.input_form import InputForm
 
@@ -115,6 +116,7 @@ def _describe(exported: Exported) -> str:
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     _check_flags(options)
+    claim_export(Outputs([options.model, options.labels, *options.code]), options.output)
     source = open_model(options.model, options)
     size = source.manifest.input.size
     images = calibration = cropped_photos(source, options.photos) if options.photos else []

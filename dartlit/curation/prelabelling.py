@@ -3,12 +3,14 @@
 import json
 import math
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import cv2
 
 from dartlit.common.atomic import write_atomically
+from dartlit.common.outputs import Outputs
 from dartlit.common.progress import with_progress
 from dartlit.data.labels.label_studio import CONFIG, make_task
 from dartlit.data.labels.marks import Mark, MarkedImage
@@ -44,22 +46,26 @@ def prelabel(model: Detector, photos: Path, output: Path) -> Prelabelled:
     ]
     if not files:
         raise DartlitError(f"{photos} is not a folder that holds photos")
+    outputs = Outputs(files)
+    config = outputs.claim(output / "config.xml", lambda path: path.read_bytes() == CONFIG.encode())
+    task_file = outputs.claim(output / "tasks.json", _is_our_tasks)
     tasks: list[dict[str, Any]] = []
     errors = []
     for file in with_progress(files, "Prelabelling"):
         name = file.relative_to(photos).as_posix()
         try:
             located = locate(model, Photo(file, model.manifest.input.size))
-            size = _write_preview(file, previews / f"{name}.jpg")
+            jpeg, size = _preview(file)
         except ImageError as error:
             errors.append(error)
             continue
+        preview = _keep(jpeg, previews, f"{name}.jpg", outputs)
         marks, certainty = (_marks(located.prediction), _certainty(model, located)) if located else ([], 0.0)
         image = MarkedImage(name, name, [file.absolute()], marks, size=size)
-        tasks.append(make_task(image, f"{PREVIEWS}/{name}.jpg", certainty))
+        tasks.append(make_task(image, f"{PREVIEWS}/{preview.relative_to(previews).as_posix()}", certainty))
     tasks.sort(key=lambda task: task["predictions"][0]["score"])
-    write_atomically(output / "config.xml", CONFIG.encode())
-    write_atomically(output / "tasks.json", json.dumps(tasks, indent=1).encode())
+    write_atomically(config, CONFIG.encode())
+    write_atomically(task_file, json.dumps(tasks, indent=1).encode())
     return Prelabelled(len(tasks), sum(not task["predictions"][0]["result"] for task in tasks), errors)
 
 
@@ -82,10 +88,28 @@ def _certainty(model: Detector, located: Located) -> float:
     return round(0.01 + 0.99 * float(min(margins, default=0.5)), 4)
 
 
-def _write_preview(source: Path, target: Path) -> tuple[int, int]:
+def _preview(source: Path) -> tuple[bytes, tuple[int, int]]:
     """Upright and a JPEG, so that every browser shows what the model saw."""
     pixels = read_image(source, _PREVIEW_SIDE // 2).pixels
     shrink = min(1, _PREVIEW_SIDE / max(pixels.shape))
     width, height = (math.ceil(side * shrink) for side in pixels.shape[1::-1])
-    write_atomically(target, encode_image(cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)))
-    return width, height
+    return encode_image(cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)), (width, height)
+
+
+def _keep(jpeg: bytes, folder: Path, name: str, outputs: Outputs) -> Path:
+    """Tasks that were imported earlier still show their picture, so a different one never takes its name."""
+    paths = (folder / (str(copy) if copy > 1 else "") / name for copy in count(1))
+    path = outputs.claim_first(paths, lambda path: path.read_bytes() == jpeg)
+    write_atomically(path, jpeg)
+    return path
+
+
+def _is_our_tasks(path: Path) -> bool:
+    """An export from Label Studio has our data too, and a person's work beside it."""
+    try:
+        tasks = json.loads(path.read_bytes())
+        return isinstance(tasks, list) and all(
+            set(task) == {"data", "predictions"} and "dartlit_version" in task["data"] for task in tasks
+        )
+    except (ValueError, TypeError, RecursionError):
+        return False

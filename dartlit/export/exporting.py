@@ -9,6 +9,7 @@ from typing import NamedTuple
 from torch import Tensor, nn
 
 from dartlit.common.atomic import write_atomically
+from dartlit.common.outputs import Outputs
 from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
 from dartlit.domain.arrays import Pixels
@@ -56,6 +57,19 @@ class _Normalised(nn.Module):
         return tuple(self.net(normalise(rgb, self.form)))
 
 
+def claim_export(outputs: Outputs, output: Path) -> None:
+    # Imported on demand: each converter takes seconds to load.
+    if output.suffix.lower() == ".onnx":
+        from dartlit.export.to_onnx import is_our_onnx
+
+        outputs.claim(output, is_our_onnx)
+    else:
+        from dartlit.inference.backends.ncnn_model import is_our_graph, is_our_weights
+
+        outputs.claim(output.with_suffix(".bin"), is_our_weights)
+        outputs.claim(output, is_our_graph)
+
+
 def export_model(
     source: Detector,
     model: Path,
@@ -73,7 +87,6 @@ def export_model(
     ending = source.family.ncnn_layers(form.size, manifest.selection) if detection_layer else None
     with TemporaryDirectory() as scratch:
         draft = Path(scratch, f"draft{output.suffix.lower()}")
-        # Imported on demand: each converter takes seconds to load.
         if draft.suffix == ".onnx":
             from dartlit.export.to_onnx import write_onnx
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
+from google.protobuf.message import DecodeError
 from torch import Tensor, nn
 
 from dartlit.inference.backends.onnx_model import INPUT_NAME
@@ -69,3 +70,11 @@ def save_with_manifest(model: onnx.ModelProto, manifest: Manifest, path: Path) -
         del node.metadata_props[:]
     onnx.helper.set_model_props(model, {METADATA_KEY: manifest.model_dump_json()})
     path.write_bytes(model.SerializeToString())
+
+
+def is_our_onnx(path: Path) -> bool:
+    try:
+        model = onnx.load_model_from_string(path.read_bytes())
+    except DecodeError:
+        return False
+    return any(entry.key == METADATA_KEY for entry in model.metadata_props)

@@ -5,19 +5,18 @@ from itertools import count
 from pathlib import Path
 
 from dartlit.common.atomic import write_atomically
+from dartlit.common.outputs import Outputs
 from dartlit.domain.board import Board
 from dartlit.inference.pipeline import Scored
 from dartlit.media.drawing import add_caption, draw_prediction
-from dartlit.media.encode import encode_image
+from dartlit.media.encode import encode_image, is_our_jpeg
 
 
 class Overlays:
-    """Never writes over an input, or over the overlay of another input with the same name."""
+    """A name that is taken, as by the overlay of another input with the same name, gets a number."""
 
     def __init__(self, folder: Path, inputs: Iterable[str], board: Board) -> None:
-        self._folder, self._board = folder, board
-        self._inputs = {Path(file).resolve() for file in inputs}
-        self._taken: set[str] = set()
+        self._folder, self._board, self._outputs = folder, board, Outputs(inputs)
 
     def write(self, scored: Scored) -> None:
         record, photo, prediction = scored
@@ -30,9 +29,4 @@ class Overlays:
 
     def _free_path(self, stem: str) -> Path:
         paths = (self._folder / f"{stem}.scored{f'-{copy}' * (copy > 1)}.jpg" for copy in count(1))
-        # Case is folded, as some file systems fold it.
-        path = next(
-            p for p in paths if p.name.casefold() not in self._taken and p.resolve() not in self._inputs
-        )
-        self._taken.add(path.name.casefold())
-        return path
+        return self._outputs.claim_first(paths, is_our_jpeg)

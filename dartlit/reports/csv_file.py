@@ -6,7 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dartlit.common.atomic import write_atomically
+from dartlit.common.outputs import head_of
 from dartlit.reports.results import Evaluation, Result
+
+_HEADER_START = '"image","labelled_total","predicted_total","total_right",'.encode("utf-8-sig")
+
+
+def is_our_csv(path: Path) -> bool:
+    """One that a spreadsheet has saved again has lost these quotes, and is the user's."""
+    return head_of(path, len(_HEADER_START)) == _HEADER_START
 
 
 def _as_text(cell: str) -> str:

@@ -6,9 +6,22 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dartlit.common.atomic import write_atomically
+from dartlit.common.outputs import head_of
 from dartlit.domain.arrays import Pixels
 from dartlit.domain.board import SECTOR_DEGREES, SECTORS, WIRE_DEGREES, Board, polar_to_board
 from dartlit.media.encode import encode_image
+
+# The second is of the first release's pages, which name no generator.
+_MARKS = (
+    b'<meta name="generator" content="dartlit">',
+    b"font: 16px/1.45 system-ui, sans-serif; color: #222; background: #fff; max-width: 76rem;",
+)
+
+
+def is_page(path: Path) -> bool:
+    """Whether dartlit wrote it."""
+    head = head_of(path, 8192)
+    return head.startswith(b"<!doctype html>") and any(mark in head for mark in _MARKS)
 
 
 def inline_jpeg(image: Pixels) -> str:

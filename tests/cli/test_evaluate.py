@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 import pytest
 
 from dartlit.data.labels.json_file import read_labels, write_labels
-from tests.running import SAMPLE_MODEL, dartlit
+from tests.running import SAMPLE_MODEL, SAMPLES, dartlit
 
 NAMES = ["=1+1.jpg", "<img src=x onerror=alert(1)>.jpg", '@"é,中".jpg']
 
@@ -77,3 +77,14 @@ def test_mistakes(rendered, capsys, more, status, message):
     assert evaluate(rendered / "labels.json", *more) == status
     printed = capsys.readouterr()
     assert (printed.out, message in printed.err) == ("", True)
+
+
+@pytest.mark.parametrize(("flag", "released"), [("--csv", "report_v1.csv"), ("--html", "report_v1.html")])
+def test_it_replaces_only_its_own_reports(rendered, tmp_path, flag, released):
+    (tmp_path / "notes").write_text("<!doctype html>mine")
+    shutil.copy(SAMPLES / released, tmp_path / "report")
+    outputs = [rendered / "train/000001.jpg", tmp_path / "notes", tmp_path / "report", tmp_path / "report"]
+    before = [path.read_bytes() for path in outputs]
+    statuses = [evaluate(rendered / "labels.json", "--split", "val", flag, path) for path in outputs]
+    assert statuses == [2, 1, 0, 0]
+    assert [path.read_bytes() == old for path, old in zip(outputs, before, strict=True)] == [1, 1, 0, 0]

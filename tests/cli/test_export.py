@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -40,6 +41,7 @@ def figures(model, rendered, capsys):
 
 @pytest.mark.parametrize("flags", FORMS)
 def test_onnx_input_forms(rendered, tmp_path, flags):
+    shutil.copy(SAMPLES / "export_v1.onnx", tmp_path / "m.onnx")  # an earlier export is replaced
     assert dartlit("export", SAMPLE_MODEL, "--output", tmp_path / "m.onnx", *flags.split()) == 0
     assert list(tmp_path.iterdir()) == [tmp_path / "m.onnx"]
     image = read_image(rendered / "val/000001.jpg").pixels
@@ -58,6 +60,8 @@ def test_onnx_input_forms(rendered, tmp_path, flags):
 
 @pytest.mark.parametrize("flags", [[], ["--detection-layer"]])
 def test_ncnn(rendered, tmp_path, capsys, flags):
+    for suffix in ("param", "bin"):  # an earlier export is replaced
+        shutil.copy(SAMPLES / f"export_v1.{suffix}", tmp_path / f"m é.{suffix}")
     assert (
         dartlit(
             "export", SAMPLE_MODEL, "--output", tmp_path / "m é.param", "--photos", rendered / "val", *flags
@@ -115,10 +119,13 @@ def test_an_export_that_differs_fails_and_replaces_nothing(tmp_path, monkeypatch
         return net, manifest
 
     monkeypatch.setattr("dartlit.export.exporting.load_model", slightly_wrong)
-    (tmp_path / "m.param").write_text("previous")
+    previous = {
+        Path(shutil.copy(sample, tmp_path / f"m{sample.suffix}")): sample.read_bytes()
+        for sample in (SAMPLES / "export_v1.param", SAMPLES / "export_v1.bin")
+    }
     assert dartlit("export", SAMPLE_MODEL, "--output", tmp_path / "m.param", "--detection-layer") == 1
     assert "differs from its source" in capsys.readouterr().err
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["previous"]
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == previous
 
 
 @pytest.mark.parametrize(
@@ -151,3 +158,11 @@ def test_a_graph_that_is_not_the_weights_own(tmp_path, capsys):
     (tmp_path / "m.param").write_text((SAMPLES / "export_v1.param").read_text()[:500])
     assert dartlit("predict", "--model", tmp_path / "m.param", "a.jpg") == 1
     assert "is not the graph" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("output", "theirs"), [("x.param", "x.bin"), ("x.param",) * 2, ("x.onnx",) * 2])
+def test_anothers_file_is_kept(tmp_path, capsys, output, theirs):
+    (tmp_path / theirs).write_text("firmware")
+    assert dartlit("export", SAMPLE_MODEL, "--output", tmp_path / output) == 1
+    assert f"{theirs} exists already" in capsys.readouterr().err
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["firmware"]

@@ -60,6 +60,15 @@ def test_overlays_overwrite_no_input_and_not_each_other(tmp_path):
     assert (np.abs(np.asarray(Image.open("board.scored.jpg")) - PICTURE.astype(int)) > 100).sum() > 5000
 
 
+def test_overlays_replace_their_own_and_go_round_anothers(tmp_path):
+    Image.fromarray(PICTURE).save("wall.scored.jpg", quality=92)
+    theirs = (tmp_path / "wall.scored.jpg").read_bytes()
+    for _ in range(2):
+        assert predict("wall.jpg", "--overlay", ".") == 0
+    assert (tmp_path / "wall.scored.jpg").read_bytes() == theirs
+    assert {path.name for path in tmp_path.glob("wall.s*")} == {"wall.scored.jpg", "wall.scored-2.jpg"}
+
+
 def test_a_name_that_the_terminal_cannot_show(tmp_path):
     (tmp_path / "board.png").rename("día.png")
     ascii_only = {**os.environ, "PYTHONIOENCODING": "ascii"}

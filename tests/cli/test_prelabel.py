@@ -77,3 +77,31 @@ def test_it_marks_the_darts_that_predict_scores(real_data, tmp_path):
     for row in rows:
         tips = np.reshape([dart["xy"] for dart in scorer.score(tmp_path / row.path)["darts"]], (-1, 2))
         np.testing.assert_allclose(800 * row.tips_xy, tips, atol=0.01)
+
+
+def prelabel(photos, output, *more):
+    return dartlit("prelabel", photos, "--output", output, "--model", SAMPLE_MODEL, *more)
+
+
+def previews_of(output):
+    tasks = json.loads((output / "tasks.json").read_bytes())
+    return [output / unquote(task["data"]["image"].partition("?d=")[2]) for task in tasks]
+
+
+def test_a_second_round_keeps_the_previews_of_the_first(tmp_path):
+    previews = []
+    for day, width in (("monday", 60), ("tuesday", 80), ("monday", 60)):
+        (tmp_path / day).mkdir(exist_ok=True)
+        Image.new("RGB", (width, 40)).save(tmp_path / day / "IMG_1.jpg")
+        assert prelabel(tmp_path / day, tmp_path / "tasks") == 0
+        previews += previews_of(tmp_path / "tasks")
+    assert [Image.open(path).width for path in previews] == [60, 80, 60]
+    assert previews[0] == previews[2]
+
+
+@pytest.mark.parametrize("name", ["tasks.json", "config.xml"])
+def test_anothers_file_is_kept(prelabelled, tmp_path, name):
+    exported = (SAMPLES / "label_studio_v1.json").read_bytes()
+    (tmp_path / name).write_bytes(exported)
+    assert prelabel(prelabelled / "photos", tmp_path) == 1
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [exported]

@@ -7,6 +7,8 @@ from dartlit.domain.arrays import Floats, Pixels
 from dartlit.models.manifest import Manifest
 from dartlit.models.registry import OwnFamilies
 
+_NCNN = (".param", ".bin")
+
 
 class Backend(Protocol):
     manifest: Manifest
@@ -15,12 +17,22 @@ class Backend(Protocol):
         """One image at the input size, to its raw maps."""
 
 
+def ncnn_files(path: Path) -> tuple[Path, Path]:
+    """The graph and the weights, from the name of either."""
+    graph, weights = (path if path.suffix.lower() == end else path.with_suffix(end) for end in _NCNN)
+    return graph, weights
+
+
+def model_files(path: Path) -> tuple[Path, ...]:
+    return ncnn_files(path) if path.suffix.lower() in _NCNN else (path,)
+
+
 def open_backend(path: Path, threads: int | None, own: OwnFamilies, device: str | None) -> Backend:
     if path.suffix.lower() == ".onnx":
         from dartlit.inference.backends.onnx_model import OnnxBackend
 
         return OnnxBackend(path, threads)
-    if path.suffix.lower() in (".param", ".bin"):
+    if path.suffix.lower() in _NCNN:
         from dartlit.inference.backends.ncnn_model import NcnnBackend
 
         return NcnnBackend(path, threads)

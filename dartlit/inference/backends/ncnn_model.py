@@ -8,6 +8,7 @@ import numpy as np
 
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.errors import DartlitError
+from dartlit.inference.backends import ncnn_files
 from dartlit.models.manifest import Manifest
 
 INPUT_NAME, ROWS_NAME = "in0", "rows"
@@ -23,18 +24,34 @@ def trailer(manifest: Manifest, param: str) -> bytes:
     return _MARK + f"{_digest(param)}\n{manifest.model_dump_json()}".encode()
 
 
+def _read_graph(graph: Path) -> str:
+    return graph.read_text("utf-8-sig", errors="replace")
+
+
+def _read_trailer(weights: Path) -> tuple[str, str | None]:
+    """The graph's digest, and the manifest."""
+    _, mark, tail = weights.read_bytes().rpartition(_MARK)
+    digest, _, text = tail.decode(errors="replace").partition("\n")
+    return (digest, text) if mark else ("", None)
+
+
+def is_our_weights(weights: Path) -> bool:
+    return _read_trailer(weights)[1] is not None
+
+
+def is_our_graph(graph: Path) -> bool:
+    """Only its weights can vouch for it."""
+    weights = ncnn_files(graph)[1]
+    return weights.is_file() and _read_trailer(weights)[0] == _digest(_read_graph(graph))
+
+
 class NcnnBackend:
     def __init__(self, path: Path, threads: int | None = None) -> None:
-        graph, weights = (
-            path if path.suffix.lower() == suffix else path.with_suffix(suffix)
-            for suffix in (".param", ".bin")
-        )
+        graph, weights = ncnn_files(path)
         try:
-            param = graph.read_text("utf-8-sig", errors="replace")
-            _, mark, tail = weights.read_bytes().rpartition(_MARK)
+            param, (digest, text) = _read_graph(graph), _read_trailer(weights)
         except OSError as error:
             raise DartlitError(f"an ncnn model is two files: cannot read {error.filename}") from error
-        digest, _, text = tail.decode(errors="replace").partition("\n") if mark else ("", "", None)
         self.manifest = Manifest.parse(text, weights)
         if digest != _digest(param):
             raise DartlitError(f"{graph} is not the graph that {weights} was exported with")
