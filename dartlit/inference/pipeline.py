@@ -10,7 +10,7 @@ from dartlit.domain.selection import Prediction
 from dartlit.inference.detector import Detector
 from dartlit.inference.locate import locate
 from dartlit.inference.record import Record, error_record, make_record
-from dartlit.media.files import is_video, media_in
+from dartlit.media.files import is_video, media_in, why_no_media
 from dartlit.media.photo import Photo
 from dartlit.media.read import ImageError
 
@@ -43,7 +43,7 @@ def files_of(path: str) -> list[str]:
 def score_path(model: Detector, path: str, every: int = 1) -> Iterator[Scored]:
     for file in files_of(path):
         if Path(file).is_dir():
-            yield Scored(error_record(file, "the folder holds no photo or video"))
+            yield Scored(error_record(file, why_no_media(Path(file))))
         elif is_video(Path(file)):
             yield from _score_video(model, file, every)
         else:

@@ -1,8 +1,14 @@
 """Which files in a folder are photos and videos."""
 
+import logging
+import os
+import re
+from collections import deque
 from pathlib import Path
+from typing import NamedTuple
 
 from dartlit.common.natural_order import natural_key
+from dartlit.media.encode import is_our_jpeg
 
 _PHOTOS = {
     ".jpg",
@@ -20,19 +26,91 @@ _PHOTOS = {
 }
 _VIDEOS = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".ts", ".3gp", ".wmv"}
 _BARE_STREAMS = {".y4m", ".h264", ".h265", ".mjpeg"}
+_OVERLAY = re.compile(r".*\.scored(-\d+)?\.jpg", re.DOTALL)
+# The folder in the output of `prelabel`.
+_PREVIEWS = "previews"
+
+logger = logging.getLogger(__name__)
+
+
+class Listing(NamedTuple):
+    files: list[Path]
+    unreadable: dict[Path, str]  # folders, and links that lead nowhere, with the cause
+    passed_over: dict[Path, str]  # with what each is
+
+
+def is_photo(path: Path) -> bool:
+    return path.suffix.lower() in _PHOTOS
 
 
 def is_video(path: Path) -> bool:
     return path.suffix.lower() in _VIDEOS | _BARE_STREAMS
 
 
+def list_folder(folder: Path) -> Listing:
+    """At any depth and through links, in natural order.
+
+    Hidden files, such as the `._IMG.JPG` that macOS leaves, are in no part of it.
+    """
+    listing, seen, waiting = Listing([], {}, {}), set[Path](), deque([folder])
+    top = Path(os.path.realpath(folder))
+    while waiting:
+        current = waiting.popleft()
+        real = Path(os.path.realpath(current))
+        if real in seen or real in top.parents:
+            listing.passed_over[current] = "links to a folder that is read already"
+            continue
+        seen.add(real)
+        try:
+            with os.scandir(current) as scan:
+                entries = sorted((entry for entry in scan if entry.name[0] != "."), key=lambda own: own.name)
+        except OSError as error:
+            listing.unreadable[current] = str(error.strerror)
+            continue
+        may_be_previews = _PREVIEWS in current.relative_to(folder).parts
+        for entry in entries:
+            path = current / entry.name
+            try:
+                if entry.is_symlink():
+                    entry.stat()
+                if entry.is_dir():
+                    # Links come last, so that a folder with two names goes by its own.
+                    (waiting.append if entry.is_symlink() else waiting.appendleft)(path)
+                elif not entry.is_file():
+                    listing.passed_over[path] = "pipes and devices"
+                elif _OVERLAY.fullmatch(entry.name) or (may_be_previews and is_our_jpeg(path)):
+                    listing.passed_over[path] = "overlays and previews that dartlit drew"
+                else:
+                    listing.files.append(path)
+            except OSError as error:
+                listing.unreadable[path] = str(error.strerror)
+    listing.files.sort(key=_in_natural_order)
+    return listing
+
+
 def media_in(folder: Path) -> list[Path]:
-    """At any depth, in natural order. Hidden files, such as the `._IMG.JPG` that macOS leaves, are not."""
-    found = [
+    """Says what it passes over. What it cannot read stays in the list, so that opening it gives the error."""
+    files, unreadable, passed_over = list_folder(folder)
+    for cause in dict.fromkeys(passed_over.values()):
+        first, *others = (path for path, own in passed_over.items() if own == cause)
+        logger.warning("Leaving out %s: %s%s", cause, first, f" and {len(others)} more" * bool(others))
+    found = [path for path in files if is_photo(path) or is_video(path)]
+    # A broken link with no suffix is likely a folder on a drive that is not mounted.
+    found += [
         path
-        for path in folder.rglob("*")
-        if (path.suffix.lower() in _PHOTOS or is_video(path))
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and not path.is_dir()
+        for path in unreadable
+        if path != folder and (is_photo(path) or is_video(path) or not path.suffix or os.path.isdir(path))  # noqa: PTH112
     ]
-    return sorted(found, key=lambda path: (natural_key(str(path)), path))
+    return sorted(found, key=_in_natural_order)
+
+
+def why_no_media(folder: Path) -> str:
+    try:
+        os.scandir(folder).close()
+    except OSError as error:
+        return str(error.strerror)
+    return "the folder holds no photo or video"
+
+
+def _in_natural_order(path: Path) -> tuple[list[str | int], Path]:
+    return natural_key(str(path)), path
