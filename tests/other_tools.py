@@ -4,7 +4,9 @@ import json
 from xml.sax.saxutils import quoteattr
 
 import numpy as np
+from PIL import Image
 
+from dartlit.curation.sources import Reading, read_source
 from dartlit.data.synthetic.scene import invent_rows
 from dartlit.domain.board import STANDARD_BOARD
 
@@ -62,6 +64,14 @@ def yolo_polygons(folder, images, names):
         return f"{names.index(name)} {x - 0.01} {y} {x} {y - 0.01} {x + 0.01} {y + 0.01}"
 
     return _yolo(folder, images, f"train: [train/images]\nnames: {names}", line)
+
+
+def yolo_beside(folder, images, names, name_file="labels.txt", inside=""):
+    """makesense's export, and with obj.names and obj_train_data, CVAT's YOLO 1.1."""
+    for name, marks in images.items():
+        lines = [f"{names.index(kind)} {x} {y} 0.025 0.025\n" for kind, x, y in marks]
+        _save(folder / inside / name.replace(".jpg", ".txt"), "".join(lines))
+    return _save(folder / name_file, "\n".join(names))
 
 
 def _coco(folder, images, categories, annotate):
@@ -146,6 +156,24 @@ def label_studio_min(folder, images, names):
     return _save(folder / "project.json", json.dumps(tasks, indent=1))
 
 
+def labelme(folder, images, names):
+    def shape(index, name, x, y):
+        x, y = x * WIDTH, y * HEIGHT
+        kinds = {
+            "point": [[x, y]],
+            "rectangle": [[x + 3, y + 3], [x - 3, y - 3]],
+            "circle": [[x, y], [x + 2, y]],
+        }
+        kind = list(kinds)[index % 3]
+        return {"label": name, "points": kinds[kind], "group_id": None, "shape_type": kind}
+
+    for name, marks in images.items():
+        shapes = [shape(index, *mark) for index, mark in enumerate(marks)]
+        document = {"shapes": shapes, "imagePath": name, "imageHeight": HEIGHT, "imageWidth": WIDTH}
+        _save(folder / "day" / name.replace(".jpg", ".json"), json.dumps(document, indent=2))
+    return folder
+
+
 WRITERS = [
     roboflow_yolo,
     yolo_pose,
@@ -155,4 +183,22 @@ WRITERS = [
     cvat,
     label_studio,
     label_studio_min,
+    labelme,
 ]
+
+
+def put_photos(folder, names):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        Image.new("RGB", (WIDTH // 10, HEIGHT // 10)).save(folder / name, "PNG")
+
+
+def read(source, **options):
+    return read_source(source, Reading(**options), source if source.is_dir() else source.parent)
+
+
+def assert_same_points(found, rows, names=None):
+    assert (found.bad, [row.name for row in found.rows]) == ([], names or [row.name for row in rows])
+    for theirs, row in zip(found.rows, rows, strict=True):
+        expected = [*row.calibration, *sorted(row.tips)]
+        np.testing.assert_allclose([*theirs.calibration, *sorted(theirs.tips)], expected, atol=1e-9)

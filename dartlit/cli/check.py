@@ -3,21 +3,26 @@
 import argparse
 import json
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 from dartlit.cli.flags import folder_names, whole_number
 from dartlit.cli.labelled import add_image_flags
 from dartlit.cli.model_flags import add_model_flags, open_model
 from dartlit.common.natural_order import natural_key
+from dartlit.common.outputs import Outputs
 from dartlit.curation.check_page import write_check_page
-from dartlit.curation.checks import Finding, check_fit, check_points, check_twins
+from dartlit.curation.checks import Finding, check_amount, check_photos, check_points
+from dartlit.curation.survey import survey_photos
 from dartlit.data.datasets.image_folder import ImageFolder
 from dartlit.data.labels.json_file import read_labels
 from dartlit.data.labels.rows import BadRow
 from dartlit.data.labels.splits import assign_folders, check_folders_exist
+from dartlit.data.labels.tally import BAD_ROWS, report_reading
 from dartlit.domain.board import STANDARD_BOARD
-from dartlit.errors import UsageError
-from dartlit.reports.results import Result, evaluate, worst_first
+from dartlit.inference.backends import model_files
+from dartlit.reports.pages import is_page
+from dartlit.reports.results import Result, worst_first
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
@@ -36,8 +41,6 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     options = parser.parse_args(arguments)
     if options.labels.is_dir():
         options.labels /= "labels.json"
-    if options.html.resolve() in [path.resolve() for path in (options.labels, options.model) if path]:
-        raise UsageError(f"writing {options.html} would overwrite another file of this command")
     return options
 
 
@@ -46,22 +49,23 @@ def main(arguments: list[str]) -> int:
     model = open_model(options.model, options) if options.model else None
     images = ImageFolder(options.images or options.labels.parent, options.crop)
     rows, bad = read_labels(options.labels, any_points=True)
+    inputs = [options.labels, *options.code, *(model_files(options.model) if model else [])]
+    Outputs(chain(inputs, (images.root / row.path for row in rows))).claim(options.html, is_page)
     split_of_folder = assign_folders({"val": options.val_folders, "test": options.test_folders})
     check_folders_exist(split_of_folder, rows)
-    readable, bad_images = images.check(rows)
-    paths = {row.path for row in readable}
-    rows = readable + [row for row in rows if row.path not in paths]
-    findings = [Finding("bad_row", *row) for row in bad] + [Finding("bad_image", *row) for row in bad_images]
-    findings += [*check_points(rows), *check_fit(readable, images)]
-    findings += check_twins(readable, split_of_folder, images)
+    survey = survey_photos(rows, images, model)
+    paths = {row.path for row in survey.readable}
+    rows = survey.readable + [row for row in rows if row.path not in paths]
+    report_reading(options.labels, rows, {BAD_ROWS: len(bad)})
+    findings = [Finding("bad_row", *row) for row in bad]
+    findings += [*check_amount(rows, len(bad)), *check_points(rows), *check_photos(survey, split_of_folder)]
     findings.sort(key=lambda finding: (finding.kind, natural_key(finding.path or "")))
 
-    disputed: list[Result] = []
-    if model:
-        # A row whose board is in doubt has no total to dispute.
-        doubted = {finding.path for finding in findings if finding.kind == "calibration"}
-        results = evaluate(model, [row for row in readable if row.path not in doubted], images)
-        disputed = [result for result in worst_first(results) if result.outcome.cause][: options.top]
+    # A row whose board is in doubt has no total to dispute.
+    doubted = {finding.path for finding in findings if finding.kind == "calibration"}
+    disputed = [result for result in worst_first(survey.disputed) if result.row.path not in doubted][
+        : options.top
+    ]
 
     counts = Counter(finding.kind.replace("_", " ") for finding in findings)
     verdict = ", ".join(f"{kind} {count}" for kind, count in counts.items()) or "nothing found"
@@ -76,7 +80,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _as_lines(findings: list[Finding], disputed: list[Result]) -> list[str]:
-    lines = [str(BadRow(finding.id, finding.path, finding.cause)) for finding in findings]
+    lines = list(map(str, findings))
     lines += ["The model disagrees most with:"] * bool(disputed)
     for row, outcome in disputed:
         totals = f"labelled {outcome.labelled_total}, predicted {outcome.predicted_total}"

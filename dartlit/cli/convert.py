@@ -9,16 +9,27 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from dartlit.curation.checks import check_twins
+from dartlit.common.outputs import Outputs
+from dartlit.curation.checks import check_photos
+from dartlit.curation.replacing import holds_labels, merged_text, write_keeping_old
 from dartlit.curation.sources import LabelledSet, Reading, read_source
-from dartlit.curation.writing import on_originals, write_coco, write_yolo
+from dartlit.curation.survey import survey_photos
+from dartlit.curation.writing import as_coco, on_originals, write_yolo
 from dartlit.data.datasets.image_folder import ImageFolder
-from dartlit.data.labels.json_file import write_labels
+from dartlit.data.labels.json_file import fields_of, labels_text
 from dartlit.data.labels.roles import ROLES, role_of
 from dartlit.data.labels.rows import Row, report_bad_rows
-from dartlit.errors import DartlitError, UsageError
+from dartlit.data.labels.tally import BAD_ROWS, contents, counted, report_reading, why_too_little
+from dartlit.errors import DartlitError
 
 _LEAKS_SHOWN = 5
+_IF_ALL_EMPTY = (
+    ". That happens when keypoints are exported as YOLO boxes, or the label files are missing: "
+    "export them as poses, as COCO or in the tool's own format"
+)
+_IF_MOST_EMPTY = (
+    ". If the others are not labelled yet, add --on-empty skip. If they show no board, add --on-empty keep"
+)
 
 logger = logging.getLogger(__name__)
 
@@ -32,12 +43,13 @@ def _pairs(text: str) -> list[tuple[str, str]]:
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
-    description = "Reads labels.pkl, YOLO, Roboflow, COCO, CVAT, Label Studio or our own labels."
+    description = "Reads labels.pkl, YOLO, Roboflow, COCO, CVAT, Label Studio, labelme or our own labels."
     parser = argparse.ArgumentParser("dartlit convert", description=description)
     add = parser.add_argument
     add("source", type=Path, metavar="SOURCE", help="a file, or the folder of a set")
     add("--output", type=Path, required=True, metavar="FILE", help="for --to yolo, a new folder")
     add("--to", choices=["json", "yolo", "coco"], default="json", help="json is our labels.json")
+    add("--merge", action="store_true", help="add to the rows that the output has already")
     add("--images", type=Path, metavar="DIR", help="where the images are, if not where the source says")
     add("--crop", action="store_true", help="the images are originals: move the points out of each bbox")
     add(
@@ -50,11 +62,18 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     )
     add("--trust-names", action="store_true", help="accept calibration points that are mirrored")
     add("--on-bad", choices=["error", "skip"], default="error", help="what to do about bad rows")
+    add(
+        "--on-empty",
+        choices=["keep", "skip"],
+        help="for images with no point (default: keep, unless most are)",
+    )
     options = parser.parse_args(arguments)
     if options.output.name == "data.yaml":
         options.to, options.output = "yolo", options.output.parent
     if options.to != "yolo" and options.output.is_dir():
         parser.error(f"--output is a file, such as {options.output / 'labels.json'}")
+    if options.merge and options.to != "json":
+        parser.error("--merge adds to a labels.json: merge first, and convert that")
     if options.images and not options.images.is_dir():
         parser.error(f"the image folder {options.images} does not exist")
     return options
@@ -63,15 +82,14 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     output: Path = options.output
-    reading = Reading(options.images, dict(options.map), options.trust_names)
+    reading = Reading(options.images, dict(options.map), options.trust_names, output)
     found = read_source(options.source, reading, output.parent)
+    if options.to != "yolo":
+        Outputs([*found.files, *(found.root / row.path for row in found.rows)]).claim(output, holds_labels)
+    found = _usable(found, options)
+    # Paths that start with ".." lead nowhere until it exists.
+    output.parent.mkdir(parents=True, exist_ok=True)
     present = [row for row in found.rows if os.path.isfile(found.root / row.path)]  # noqa: PTH113
-    sources = [*found.files, *(found.root / row.path for row in present)]
-    if output.exists() and any(map(output.samefile, sources)):
-        raise UsageError(f"writing {output} would overwrite the source")
-    report_bad_rows(options.source, found.bad, options.on_bad, "--on-bad skip")
-    if not found.rows:
-        raise DartlitError(f"{options.source} holds no labelled image")
     if missing := len(found.rows) - len(present):
         logger.warning(
             "%d images were not found, and keep their names. --images DIR says where they are", missing
@@ -79,20 +97,30 @@ def main(arguments: list[str]) -> int:
     _warn_of_leaks(present, ImageFolder(found.root, options.crop))
     if options.crop:
         found = replace(found, rows=on_originals(found.rows, found.root))
-    if options.to == "json":
-        write_labels(output, found.rows)
-    else:
-        (write_yolo if options.to == "yolo" else write_coco)(output, found.rows, found.root)
-    _summarise(found, output)
-    if options.to != "yolo" and present and not found.root.samefile(output.parent):
+    notes = _write(found, options)
+    print(_summary(found.rows, output), *notes, sep="\n")
+    if options.to != "yolo" and present and not options.merge and not found.root.samefile(output.parent):
         print(f"Its image paths start from {found.root}: use --images {shlex.quote(str(found.root))} with it")
     return 0
+
+
+def _usable(found: LabelledSet, options: argparse.Namespace) -> LabelledSet:
+    """Says what was read, and stops where that is too little."""
+    report_bad_rows(options.source, found.bad, options.on_bad, "--on-bad skip")
+    rows = [row for row in found.rows if not row.is_empty or options.on_empty != "skip"]
+    skipped = {BAD_ROWS: len(found.bad), "images with no point": len(found.rows) - len(rows)}
+    report_reading(options.source, rows, {**found.left_out, **skipped})
+    empty = sum(row.is_empty for row in found.rows)
+    if cause := why_too_little(found.rows, len(found.bad) + empty * (not options.on_empty)):
+        advice = _IF_ALL_EMPTY if empty == len(found.rows) else _IF_MOST_EMPTY * (not options.on_empty)
+        raise DartlitError(f"{options.source}: {cause}{advice * bool(empty)}")
+    return replace(found, rows=rows)
 
 
 def _warn_of_leaks(rows: list[Row], images: ImageFolder) -> None:
     if len({row.split or "train" for row in rows}) < 2:
         return
-    findings = check_twins(images.check(rows)[0], {}, images)
+    findings = check_photos(survey_photos(rows, images), {})
     if leaks := [f"\n  {found.path}: {found.cause}" for found in findings if found.kind == "leak"]:
         logger.warning(
             "Warning: %d photos are near-identical to one in another split, so figures will be too good. "
@@ -102,9 +130,26 @@ def _warn_of_leaks(rows: list[Row], images: ImageFolder) -> None:
         )
 
 
-def _summarise(found: LabelledSet, output: Path) -> None:
-    counts = Counter[str](row.split for row in found.rows if row.split)
-    counts["model-labelled"] = sum(row.is_model_labelled for row in found.rows)
-    parts = [f"{sum(len(row.tips) for row in found.rows)} darts"]
-    parts += [f"{count} {name}" for name, count in counts.items() if count]
-    print(f"{len(found.rows)} images ({', '.join(parts)}) written to {output}")
+def _write(found: LabelledSet, options: argparse.Namespace) -> list[str]:
+    """Returns what the user should know of the rows that were there."""
+    notes = []
+    if options.to == "yolo":
+        write_yolo(options.output, found.rows, found.root)
+        return []
+    if options.to == "coco":
+        text = as_coco(found.rows, found.root)
+    elif options.merge:
+        text, fates = merged_text(options.output, found, options.images, options.on_bad)
+        notes.append(f"Merged with its rows: {', '.join(f'{count} {fate}' for fate, count in fates.items())}")
+    else:
+        text = labels_text((row.id, fields_of(row)) for row in found.rows)
+    if note := write_keeping_old(options.output, text):
+        notes.append(note + ". --merge would add to its rows" * (options.to == "json" and not options.merge))
+    return notes
+
+
+def _summary(rows: list[Row], output: Path) -> str:
+    counts = Counter[str](row.split for row in rows if row.split)
+    counts["model-labelled"] = sum(row.is_model_labelled for row in rows)
+    parts = [*contents(rows), *(f"{count} {name}" for name, count in counts.items() if count)]
+    return f"{counted(len(rows), 'image')} ({', '.join(parts)}) written to {output}"

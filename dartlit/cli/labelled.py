@@ -10,6 +10,7 @@ from dartlit.data.datasets.image_folder import ImageFolder
 from dartlit.data.labels.json_file import read_labels
 from dartlit.data.labels.rows import Row, report_bad_rows
 from dartlit.data.labels.splits import VAL_FRACTION, check_folders_exist, rows_with_totals, split_rows
+from dartlit.data.labels.tally import BAD_ROWS, report_reading, require_enough
 from dartlit.errors import DartlitError
 
 logger = logging.getLogger(__name__)
@@ -42,13 +43,16 @@ def add_label_flags(group: argparse._ActionsContainer, required: bool) -> None:
 def choose_rows(options: argparse.Namespace) -> Chosen:
     images = ImageFolder(options.images or options.labels.parent, options.crop)
     every_row, bad = read_labels(options.labels)
-    rows = every_row
+    rows, unparsed = every_row, len(bad)
     if folders := options.folders:
         check_folders_exist(folders, rows)
         rows = [row for row in rows if row.folder in folders]
         bad = [row for row in bad if row.path is None or row.path.rpartition("/")[0] in folders]
+    left_out = {"rows of other folders": len(every_row) - len(rows)}
     rows, bad_images = images.check(rows)
     report_bad_rows(options.labels, bad + bad_images, options.on_bad, "--on-bad skip")
+    report_reading(options.labels, rows, {BAD_ROWS: len(bad + bad_images), **left_out})
+    require_enough(options.labels, every_row, unparsed)
     if options.split:
         rows = getattr(split_rows(rows, {}, VAL_FRACTION), options.split)
     rows = rows_with_totals(rows)

@@ -1,5 +1,6 @@
 """What in a labelled set would spoil training."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
@@ -7,26 +8,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dartlit.common.progress import with_progress
 from dartlit.curation.likeness import find_twins
-from dartlit.data.datasets.source import Images
-from dartlit.data.labels.rows import Row, SplitName
+from dartlit.curation.survey import Survey
+from dartlit.data.labels.rows import BadRow, Row, SplitName
+from dartlit.data.labels.tally import why_too_little
 from dartlit.domain.arrays import Floats
 from dartlit.domain.board import CALIBRATION_NAMES, STANDARD_BOARD
 from dartlit.domain.homography import fit_image_to_board, project, why_no_board
 from dartlit.domain.point_order import UPRIGHT, fault_of_order, upright_order
-from dartlit.inference.verify import shows_board
 
 # A board's rim is at 226 mm, and a dart may stand in the surround just beyond.
 _FAR_MM = 250
 _MOST_DARTS = 3
 _SAME_TIP_MM = 0.3
-_LOOK_SIDE = 400
+# Every two tips of a row are compared, and one with more than this is a finding already.
+_MOST_COMPARED = 20
 
 
 class Finding(NamedTuple):
     kind: str
-    id: str
+    id: str | None  # None for the whole set
     path: str | None
     cause: str
     rows: tuple[Row, ...] = ()  # to show
@@ -34,6 +35,9 @@ class Finding(NamedTuple):
     @classmethod
     def on(cls, row: Row, kind: str, cause: str, *others: Row) -> "Finding":
         return cls(kind, row.id, row.path, cause, (row, *others))
+
+    def __str__(self) -> str:
+        return self.cause if self.id is None else str(BadRow(self.id, self.path, self.cause))
 
 
 def tips_on_board(row: Row) -> Floats:
@@ -44,8 +48,8 @@ def tips_on_board(row: Row) -> Floats:
 
 
 def check_points(rows: Sequence[Row]) -> Iterator[Finding]:
-    whole = [row.calibration_xy for row in rows if row.calibration_xy is not None]
-    usual = Counter(map(upright_order, whole)).most_common(1)[0][0] if whole else None
+    orders = {row.path: upright_order(points) for row in rows if (points := row.calibration_xy) is not None}
+    usual = Counter(orders.values()).most_common(1)[0][0] if orders else None
     for row in rows:
         if not row.has_total:
             names = [
@@ -53,7 +57,7 @@ def check_points(rows: Sequence[Row]) -> Iterator[Finding]:
             ]
             yield Finding.on(row, "calibration", f"calibration points are missing: {', '.join(names)}")
         elif row.calibration_xy is not None:
-            order = upright_order(row.calibration_xy)
+            order = orders[row.path]
             if cause := why_no_board(row.calibration_xy):
                 yield Finding.on(row, "calibration", cause)
             elif fault_of_order(order) == "mirrored":
@@ -67,26 +71,21 @@ def check_points(rows: Sequence[Row]) -> Iterator[Finding]:
             yield Finding.on(row, "far_tip", f"a tip is far off the board, {farthest:.0f} mm from the bull")
         if len(row.tips) > _MOST_DARTS:
             yield Finding.on(row, "too_many_darts", f"it has {len(row.tips)} darts, more than three")
-        if any(np.linalg.norm(first - second) < _SAME_TIP_MM for first, second in combinations(tips, 2)):
+        if any(math.dist(*pair) < _SAME_TIP_MM for pair in combinations(tips[:_MOST_COMPARED].tolist(), 2)):
             yield Finding.on(row, "duplicate", "one tip is labelled twice")
 
 
-def check_fit(rows: Sequence[Row], images: Images) -> Iterator[Finding]:
-    for row in with_progress(rows, "Looking for boards"):
-        points = row.calibration_xy
-        if (
-            points is not None
-            and not why_no_board(points)
-            and not shows_board(images.read(row, _LOOK_SIDE), points)
-        ):
-            yield Finding.on(row, "calibration", "the calibration points do not fit a board in the photo")
+def check_amount(rows: Sequence[Row], bad: int) -> Iterator[Finding]:
+    if cause := why_too_little(rows, bad + sum(row.is_empty for row in rows)):
+        yield Finding("no_labels", None, None, cause)
 
 
-def check_twins(
-    rows: Sequence[Row], split_of_folder: Mapping[str, SplitName], images: Images
-) -> Iterator[Finding]:
-    splits = {row.path: split_of_folder.get(row.folder) or row.split or "train" for row in rows}
-    for first, second, identical in find_twins(rows, list(splits.values()), images):
+def check_photos(survey: Survey, split_of_folder: Mapping[str, SplitName]) -> Iterator[Finding]:
+    yield from (Finding("bad_image", *row) for row in survey.unreadable)
+    for row in survey.misfits:
+        yield Finding.on(row, "calibration", "the calibration points do not fit a board in the photo")
+    splits = {row.path: split_of_folder.get(row.folder) or row.split or "train" for row in survey.readable}
+    for first, second, identical in find_twins(survey.readable, list(splits.values()), survey.thumbnails):
         likeness = "is a duplicate of" if identical else "shows a dart of"
         if splits[first.path] == splits[second.path]:
             yield Finding.on(second, "duplicate", f"the photo {likeness} {first.path}", first)

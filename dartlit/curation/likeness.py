@@ -1,23 +1,35 @@
-"""Photos that are the same, and photos that show the same darts. A fixed camera makes all look alike."""
+"""Photos that are the same, and photos that show the same darts.
 
+A fixed camera makes all look alike, so no hash tells them apart. Each is compared with its nearest few.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from dartlit.common.progress import with_progress
-from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
-from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.arrays import Pixels
 
-_SIDE, _COARSE_SIDE = 64, 6
+PICTURE_SIDE = 256
+_SIDE, _SEARCH_SIDE, _COARSE_SIDE = 64, 16, 6
 # In grey levels, with the image's mean at 100. A dart changes its cells by more, and noise or JPEG by less.
 _CHANGED = 9
 # Of the cells. Two more darts and their shadows change fewer.
 _MOST_CHANGED = 0.03
 # In fractions of the image: two clicks on one tip. And in cells: what counts as around it.
 _SAME_TIP, _AROUND = 0.005, 3
+# In the search for a shared dart, two clicks weigh as much as two more darts do in the coarse picture.
+_TIP_WEIGHT = 10 / _SAME_TIP
+_NEAREST_PHOTOS, _NEAREST_TIPS = 4, 8
+# FLANN's randomised k-d trees, and the leaves that a search may visit.
+_FOREST: dict[str, Any] = {"algorithm": 1, "trees": 4}
+_SEARCH: dict[str, Any] = {"checks": 64}
+
+_Array = NDArray[Any]
 
 
 class Twins(NamedTuple):
@@ -26,40 +38,105 @@ class Twins(NamedTuple):
     identical: bool  # else they only share a dart
 
 
-def find_twins(rows: Sequence[Row], splits: Sequence[str | None], images: Images) -> Iterator[Twins]:
-    """Identical photos anywhere, and shared darts between splits. Each row is paired with one before it."""
-    small = [_thumbnail(images.read(row, 4 * _SIDE)) for row in with_progress(rows, "Comparing")]
-    coarse = np.array(
-        [cv2.resize(own, (_COARSE_SIDE,) * 2, interpolation=cv2.INTER_AREA).ravel() for own in small]
-    )
-    owners = np.repeat(np.arange(len(rows)), [len(row.tips) for row in rows])
-    tips = np.array([complex(*tip) for row in rows for tip in row.tips])
+class Thumbnail(NamedTuple):
+    """In bytes and a factor, so that those of 100,000 photos take 400 MB."""
+
+    cells: Pixels
+    gain: float
+
+    @classmethod
+    def of(cls, picture: Pixels) -> Self:
+        """`picture` is a square of `PICTURE_SIDE`."""
+        grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32)
+        small = _shrink(cv2.GaussianBlur(grey, (0, 0), 1), _SIDE)
+        step = max(float(small.max()), 1) / 255
+        return cls((small / step).round().astype(np.uint8), step * 100 / max(float(small.mean()), 1))
+
+    @property
+    def levels(self) -> _Array:
+        return np.multiply(self.cells, self.gain, dtype=np.float32)
+
+
+def find_twins(rows: Sequence[Row], splits: Sequence[str], small: Sequence[Thumbnail]) -> Iterator[Twins]:
+    """Identical photos anywhere, and shared darts between splits. A row is the second of one pair at most."""
+    coarse = _features(small, _COARSE_SIDE)
+    identical = _identical(small, coarse, np.array(splits))
+    sharing = _sharing(rows, small, coarse, np.array(splits))
     for index, row in enumerate(rows):
-        near = np.flatnonzero(np.abs(coarse[:index] - coarse[index]).max(axis=1) < _CHANGED / 3).tolist()
-        same = (other for other in near if cv2.norm(small[index], small[other], cv2.NORM_INF) < _CHANGED)
-        # One in another split matters most.
-        if (twin := min(same, key=lambda other: splits[other] == splits[index], default=None)) is not None:
-            yield Twins(rows[twin], row, True)
-            continue
-        sharing = (
-            other
-            for tip in row.tips
-            for other in owners[(np.abs(tips - complex(*tip)) < _SAME_TIP) & (owners < index)].tolist()
-            if splits[other] != splits[index] and _show_one_dart(small[index], small[other], np.array(tip))
-        )
-        if (twin := next(sharing, None)) is not None:
-            yield Twins(rows[twin], row, False)
+        if (twin := identical.get(index, sharing.get(index))) is not None:
+            yield Twins(rows[twin], row, index in identical)
 
 
-def _thumbnail(image: Pixels) -> Pixels:
-    grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY).astype(np.float32)
-    small = cv2.resize(cv2.GaussianBlur(grey, (0, 0), 1), (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
-    return np.asarray(small * (100 / max(float(small.mean()), 1)))
+def _shrink(image: _Array, side: int) -> _Array:
+    return cv2.resize(image, (side, side), interpolation=cv2.INTER_AREA)
 
 
-def _show_one_dart(first: Pixels, second: Pixels, tip: Floats) -> bool:
+def _features(small: Sequence[Thumbnail], side: int) -> _Array:
+    features = np.empty((len(small), side * side), np.float32)
+    for index, own in enumerate(small):
+        features[index] = _shrink(own.levels, side).ravel()
+    return features
+
+
+def _near_pairs(features: _Array, splits: _Array, count: int, across_only: bool) -> _Array:
+    """[pair, 2], the lower index first: each row of `features` with about the nearest few in each split."""
+    pairs = [np.empty((0, 2), int)]
+    for split in np.unique(splits):
+        members = np.flatnonzero(splits == split)
+        asking = np.flatnonzero((splits != split) | (not across_only))
+        if asking.size:
+            cv2.setRNGSeed(0)  # for the same trees, and so the same findings, in every run
+            index = cv2.flann.Index(features[members], _FOREST)
+            nearest, _ = index.knnSearch(features[asking], min(count, len(members)), params=_SEARCH)
+            pairs.append(
+                np.column_stack([asking.repeat(nearest.shape[1]), members[nearest.astype(int).ravel()]])
+            )
+    unique = np.unique(np.sort(np.vstack(pairs)), axis=0)
+    return np.asarray(unique[unique[:, 0] != unique[:, 1]])
+
+
+def _identical(small: Sequence[Thumbnail], coarse: _Array, splits: _Array) -> dict[int, int]:
+    """A twin for all but the first of each group of identical photos."""
+    same = defaultdict(list)
+    for first, second in _near_pairs(_features(small, _SEARCH_SIDE), splits, _NEAREST_PHOTOS, False):
+        if (
+            cv2.norm(coarse[first], coarse[second], cv2.NORM_INF) < _CHANGED / 3
+            and cv2.norm(small[first].levels, small[second].levels, cv2.NORM_INF) < _CHANGED
+        ):
+            same[int(first)].append(int(second))
+            same[int(second)].append(int(first))
+    twins: dict[int, int] = {}
+    for start in sorted(same):
+        group = [] if start in twins else [start]
+        for member in group:
+            fresh = [other for other in same[member] if other != start and other not in twins]
+            twins |= dict.fromkeys(fresh, member)
+            group += fresh
+    # One in another split matters most.
+    for index, others in same.items():
+        if across := [other for other in others if other < index and splits[other] != splits[index]]:
+            twins[index] = across[0]
+    return twins
+
+
+def _sharing(
+    rows: Sequence[Row], small: Sequence[Thumbnail], coarse: _Array, splits: _Array
+) -> dict[int, int]:
+    """For each row that has one, an earlier row of another split that shows one of its darts."""
+    owners = np.repeat(np.arange(len(rows)), [len(row.tips) for row in rows])
+    tips = np.array([tip for row in rows for tip in row.tips], np.float32).reshape(-1, 2)
+    pairs = _near_pairs(np.hstack([tips * _TIP_WEIGHT, coarse[owners]]), splits[owners], _NEAREST_TIPS, True)
+    twins: dict[int, int] = {}
+    for earlier, later in pairs[np.linalg.norm(tips[pairs[:, 0]] - tips[pairs[:, 1]], axis=1) < _SAME_TIP]:
+        first, second = int(owners[earlier]), int(owners[later])
+        if second not in twins and _show_one_dart(small[first], small[second], tips[later]):
+            twins[second] = first
+    return twins
+
+
+def _show_one_dart(first: Thumbnail, second: Thumbnail, tip: _Array) -> bool:
     """Another dart in the same hole would lean another way."""
-    changed = cv2.absdiff(first, second) >= _CHANGED
-    x, y = (tip * _SIDE).clip(_AROUND, _SIDE - 1).astype(int)
+    changed = cv2.absdiff(first.levels, second.levels) >= _CHANGED
+    x, y = (min(max(int(value * _SIDE), _AROUND), _SIDE - 1) for value in tip.tolist())
     around = changed[y - _AROUND : y + _AROUND + 1, x - _AROUND : x + _AROUND + 1]
-    return bool(changed.mean() < _MOST_CHANGED and not around.any())
+    return bool(np.count_nonzero(changed) < _MOST_CHANGED * changed.size and not around.any())

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from PIL import ExifTags, Image
 
-from dartlit.common.atomic import write_atomically
 from dartlit.common.progress import with_progress
 from dartlit.data.labels.coco import coco_text
 from dartlit.data.labels.rows import Point, Row, SplitName, split_named
@@ -28,12 +27,12 @@ _ASSUMED_SIZE = (800, 800)
 logger = logging.getLogger(__name__)
 
 
-def write_coco(path: Path, rows: Sequence[Row], root: Path) -> None:
+def as_coco(rows: Sequence[Row], root: Path) -> str:
     sized = [
         (row, read_image(root / row.path, 1).full_size if (root / row.path).is_file() else _ASSUMED_SIZE)
         for row in with_progress(rows, "Measuring")
     ]
-    write_atomically(path, coco_text(sized).encode())
+    return coco_text(sized)
 
 
 def write_yolo(folder: Path, rows: Sequence[Row], root: Path) -> None:

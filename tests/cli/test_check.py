@@ -1,9 +1,19 @@
 import json
 import shutil
+from dataclasses import replace
+from unittest import mock
 
+import numpy as np
 import pytest
+from PIL import Image
 
+from dartlit.curation.check_page import write_check_page
+from dartlit.curation.checks import Finding
+from dartlit.data.datasets.photos import PhotoSet
+from dartlit.domain.board import STANDARD_BOARD
+from dartlit.errors import DartlitError
 from tests.running import SAMPLE_MODEL, dartlit
+from tests.scenes import CLEAR_ROW
 
 
 def check(capsys, *arguments):
@@ -78,3 +88,43 @@ def test_on_real_photos_only_shared_darts_are_leaks(real_data, tmp_path, capsys)
     findings = check(capsys, tmp_path / "labels.json", "--images", root)[1]["findings"]
     assert {own["kind"] for own in findings} == {"leak"}
     assert all("IMG_1083" in own["image"] + own["cause"] for own in findings)
+
+
+def test_a_set_with_no_point_fails_everywhere(spoil, capsys):
+    root, rows, save = spoil
+    for row in rows.values():
+        row["xy"] = []
+    save()
+    status, found = check(capsys, root)
+    assert (status, [(own["kind"], own["row"]) for own in found["findings"]]) == (1, [("no_labels", None)])
+    assert dartlit("evaluate", "--model", SAMPLE_MODEL, "--labels", root / "labels.json") == 1
+    with pytest.raises(DartlitError, match="no label holds a point"):
+        PhotoSet(root).load(STANDARD_BOARD)
+
+
+def test_each_photo_is_decoded_once(rendered, capsys):
+    with mock.patch.object(Image, "open", wraps=Image.open) as opened:
+        assert check(capsys, rendered)[0] == 0
+    assert opened.call_count == 23
+
+
+def test_the_page_replaces_only_a_page(spoil, tmp_path):
+    root = spoil[0]
+    (tmp_path / "mine.html").write_text("<!doctype html>")
+    outputs = [root / "train/000000.jpg", root / "labels.json", "mine.html", "new.html", "new.html"]
+    assert [dartlit("check", root, "--html", output) for output in outputs] == [2, 2, 1, 0, 0]
+
+
+def test_the_page_stays_under_10_mb(tmp_path):
+    """Noise makes the heaviest pictures, and quotes the longest names."""
+    noise = np.random.default_rng(0).integers(256, size=(560, 560, 3), dtype=np.uint8)
+    rows = [replace(CLEAR_ROW, id="'" * 300, name="'" * 300 + str(index)) for index in range(4000)]
+    findings = [Finding.on(row, "calibration", "'" * 900, row) for row in rows]
+    findings.append(Finding.on(rows[0], "leak", "the only leak"))
+    images = mock.Mock(**{"read.return_value": noise})
+    page = tmp_path / "check.html"
+    write_check_page(page, "", rows, {row.path for row in rows}, findings, [], STANDARD_BOARD, images)
+    assert page.stat().st_size < 10**7
+    assert all(
+        words in page.read_text("utf-8") for words in ("the only leak</figcaption>", "of the 4001 findings")
+    )

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shlex
 import shutil
@@ -10,7 +11,7 @@ from PIL import Image
 
 from dartlit import score_darts
 from dartlit.data.labels.json_file import read_labels, write_labels
-from tests.other_tools import coco_boxes, random_set, roboflow_yolo
+from tests.other_tools import coco_boxes, put_photos, random_set, roboflow_yolo
 from tests.running import SAMPLE_MODEL, dartlit
 
 
@@ -137,3 +138,44 @@ def test_crop_moves_the_points_onto_the_original(tmp_path):
     (tmp_path / "labels.json").write_text(json.dumps([row]))
     assert convert(tmp_path / "labels.json", tmp_path / "coco.json", "--to", "coco", "--crop") == 0
     assert json.loads((tmp_path / "coco.json").read_bytes())["annotations"][4]["bbox"] == [245, 72.5, 10, 5]
+
+
+def test_it_says_what_it_read_and_left_out(tmp_path, capsys):
+    rows, images, names = random_set(0)
+    images["000000.jpg"].append(("flight", 0.2, 0.2))
+    images |= {"wall.jpg": [], "pixels.jpg": [("dart", 400, 300)]}
+    source = roboflow_yolo(tmp_path, images, [*names, "flight"])
+    assert convert(source, tmp_path / "out.json", "--on-bad", "skip") == 0
+    darts = sum(len(row.tips) for row in rows)
+    assert (
+        f"Read 7 images (6 boards, {darts} darts, 1 with no board) from {source}\n"
+        "  Left out: marks of the class 'flight' (1)\n  Left out: bad rows (1)\n"
+    ) in capsys.readouterr().err
+
+
+def test_nothing_or_nearly_nothing_is_refused(tmp_path, capsys):
+    _, images, names = random_set(0)
+    empty, output = {f"wall{index}.jpg": [] for index in range(60)}, tmp_path / "out.json"
+    assert convert(roboflow_yolo(tmp_path, empty, names), output, "--on-empty", "keep") == 1
+    assert "no label holds a point" in capsys.readouterr().err
+    assert convert(source := roboflow_yolo(tmp_path, images, names), output) == 1
+    assert ("only 6 of 66 images" in capsys.readouterr().err, output.exists()) == (True, False)
+    for choice, count in (("skip", 6), ("keep", 66)):
+        assert (convert(source, output, "--on-empty", choice), len(read_labels(output)[0])) == (0, count)
+    roboflow_yolo(tmp_path, dict.fromkeys(empty, (("dart", 400, 300),)), names)
+    assert convert(source, output, "--on-bad", "skip", "--on-empty", "keep") == 1
+
+
+def test_images_are_found_from_an_output_folder_that_is_new(tmp_path):
+    _, images, names = random_set(0)
+    put_photos(tmp_path / "train/images", images)
+    assert convert(roboflow_yolo(tmp_path, images, names), tmp_path / "new/set", "--to", "yolo") == 0
+    assert len(list((tmp_path / "new/set").rglob("*.jpg"))) == 6
+
+
+def test_a_name_that_is_not_utf_8(tmp_path):
+    _, images, names = random_set(0)
+    images = {os.fsdecode(b"caf\xe9.jpg"): images["000000.jpg"]}
+    put_photos(tmp_path / "train/images", images)
+    assert convert(roboflow_yolo(tmp_path, images, names), tmp_path / "out.json") == 0
+    assert (tmp_path / read_labels(tmp_path / "out.json")[0][0].path).is_file()

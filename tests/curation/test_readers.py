@@ -2,16 +2,18 @@ import json
 import os
 import pickle
 import re
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import ExifTags, Image
 
-from dartlit.curation.sources import Reading, read_source
 from dartlit.data.labels.json_file import read_labels, write_labels
 from dartlit.data.labels.label_file import MOST_BYTES
 from dartlit.errors import DartlitError
 from tests import other_tools
-from tests.other_tools import WRITERS, random_set
+from tests.other_tools import WRITERS, assert_same_points, random_set, read
 from tests.running import SAMPLES
 
 
@@ -23,17 +25,6 @@ def ours(folder, images, names):
 def a_pickle(folder, images, names):
     (folder / "labels.pkl").write_bytes((SAMPLES / "pandas_objects.pkl").read_bytes())
     return folder / "labels.pkl"
-
-
-def read(source, **options):
-    return read_source(source, Reading(**options), source if source.is_dir() else source.parent)
-
-
-def assert_same_points(found, rows):
-    assert (found.bad, [row.name for row in found.rows]) == ([], [row.name for row in rows])
-    for theirs, row in zip(found.rows, rows, strict=True):
-        expected = [*row.calibration, *sorted(row.tips)]
-        np.testing.assert_allclose([*theirs.calibration, *sorted(theirs.tips)], expected, atol=1e-9)
 
 
 def files_in(folder):
@@ -128,10 +119,23 @@ def test_a_pickle_of_pandas_3(text):
     ]
 
 
-def test_a_pickle_runs_nothing(tmp_path):
+@pytest.mark.parametrize(("name", "folder"), [("monday.pkl", "monday"), ("labels.pkl", "")])
+def test_a_pickle_of_deepdarts_labelling_tool(tmp_path, name, folder):
+    """From pandas 1.3.5. It has no folder column, and a row that is not labelled yet."""
+    (tmp_path / name).write_bytes((SAMPLES / "pandas_13.pkl").read_bytes())
+    found = read(tmp_path / name)
+    assert [(row.folder, row.name, row.tips, row.crop) for row in found.rows] == [
+        (folder, "IMG_0.JPG", (), (10, 790, 20, 780)),
+        (folder, "IMG_3.JPG", ((0.5, 0.275),), (10, 790, 20, 780)),
+    ]
+    assert (found.bad, found.left_out.total()) == ([], 1)
+
+
+@pytest.mark.parametrize("call", [os.mkdir, partial(os.mkdir, mode=0o700)])
+def test_a_pickle_runs_nothing(tmp_path, call):
     class MakesAFolder:
         def __reduce__(self):
-            return os.mkdir, (str(tmp_path / "made"),)
+            return call, (str(tmp_path / "made"),)
 
     (tmp_path / "labels.pkl").write_bytes(pickle.dumps(MakesAFolder()))
     with pytest.raises(DartlitError, match="mkdir, which is not allowed"):
@@ -174,3 +178,81 @@ def test_predictions_that_no_person_changed_are_model_labelled(tmp_path):
     tasks[3]["annotations"].pop(0)
     source.write_text(json.dumps(tasks))
     assert [row.is_model_labelled for row in read(source).rows] == [True, True, False, False, False]
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.xml", "a.yaml", "a.pkl", "classes.txt"])
+def test_a_pipe_is_not_waited_for(tmp_path, name):
+    os.mkfifo(tmp_path / name)
+    with pytest.raises(DartlitError, match="a pipe that nothing writes to"):
+        read(tmp_path / name)
+
+
+def test_a_pipe_with_a_writer_is_read():
+    reader, writer = os.pipe()
+    os.write(writer, (SAMPLES / "labels.json").read_bytes())
+    os.close(writer)
+    assert read_labels(Path(f"/dev/fd/{reader}")) == read_labels(SAMPLES / "labels.json")
+    os.close(reader)
+
+
+@pytest.mark.parametrize("write", [other_tools.coco_boxes, other_tools.label_studio, other_tools.labelme])
+def test_a_nul_in_a_name_spoils_only_its_row(tmp_path, write):
+    source = write(tmp_path, *random_set(0)[1:])
+    for file in files_in(tmp_path):
+        file.write_text(file.read_text().replace("000002.jpg", "00\\u000002.jpg"))
+    found = read(source, images=tmp_path)
+    assert (len(found.rows), ["NUL" in row.cause for row in found.bad]) == (5, [True])
+
+
+def test_cvats_frames_that_end_the_tracks_are_left_out(tmp_path):
+    corners = {"top": "44,13", "bottom": "56,87", "left": "13,56", "right": "87,44", "dart": "50,30"}
+    tracks = "".join(
+        f'<track label="{name}"><points frame="4" outside="0" points="{at}"/>'
+        f'<points frame="5" outside="1" points="{at}"/></track>'
+        for name, at in corners.items()
+    )
+    size = "<original_size><width>100</width><height>100</height></original_size>"
+    (tmp_path / "a.xml").write_text(f"<annotations><meta><task>{size}</task></meta>{tracks}</annotations>")
+    found = read(tmp_path / "a.xml")
+    assert [row.name for row in found.rows] == ["frame_000004.PNG"]
+    assert found.left_out == {"frames whose shapes are all outside": 1}
+
+
+def test_the_newest_annotation_of_a_json_min_task_holds(tmp_path):
+    rows, images, names = random_set(0)
+    source = other_tools.label_studio_min(tmp_path, images, names)
+    tasks = [
+        task | {"id": index, "updated_at": "2025-02"}
+        for index, task in enumerate(json.loads(source.read_bytes()))
+    ]
+    older = [tasks[index] | {"kp": tasks[5]["kp"], "updated_at": "2025-01"} for index in (0, 1)]
+    source.write_text(json.dumps([older[0], *tasks, older[1]]))
+    assert_same_points(found := read(source), rows)
+    assert found.left_out.total() == 2
+
+    darts = next(task for task in tasks if len(task["kp"]) > 4)
+    source.write_text(json.dumps([darts | {"again": darts["kp"]}]))
+    assert "two annotations" in read(source).bad[0].cause
+
+
+@pytest.mark.parametrize("write", [other_tools.label_studio, other_tools.label_studio_min])
+def test_label_studios_size_shows_an_ignored_rotation(tmp_path, write):
+    source = write(tmp_path, *random_set(0)[1:])
+    stated = '"original_width": 640, "original_height": 480,'
+    key = '"value"' if write is other_tools.label_studio else '"x"'
+    source.write_text(source.read_text().replace(key, stated + key))
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.new("RGB", (64, 48)).save(tmp_path / "000001.jpg", exif=exif)
+    Image.new("RGB", (64, 48)).save(tmp_path / "000002.jpg")
+    (bad,) = read(source).bad
+    assert re.search("000001.jpg.*ignored its EXIF rotation", str(bad))
+
+
+def test_labelme_leaves_out_the_photos_that_have_no_file(tmp_path):
+    rows, images, names = random_set(0)
+    other_tools.labelme(tmp_path, images, names)
+    other_tools.put_photos(tmp_path / "day", [*images, "new.jpg"])
+    (tmp_path / "labels.txt").write_text("__ignore__\n" + "\n".join(names))
+    assert_same_points(found := read(tmp_path), rows)
+    assert (found.rows[0].folder, found.left_out) == ("day", {"images that are not labelled yet": 1})

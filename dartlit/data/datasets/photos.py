@@ -12,6 +12,7 @@ from dartlit.data.datasets.source import Images
 from dartlit.data.labels.json_file import read_labels
 from dartlit.data.labels.rows import BadRow, OnBad, Row, report_bad_rows
 from dartlit.data.labels.splits import VAL_FRACTION, Splits, assign_folders, split_rows
+from dartlit.data.labels.tally import BAD_ROWS, report_reading, require_enough
 from dartlit.domain.board import Board
 from dartlit.errors import DartlitError
 
@@ -35,10 +36,12 @@ class PhotoSet:
         split_of_folder = assign_folders(
             {"train": self.train_folders, "val": self.val_folders, "test": self.test_folders}
         )
-        rows, bad_labels = self._read_rows()
+        parsed, bad_labels = self._read_rows()
         folder = self._image_folder()
-        rows, bad_images = folder.check(rows)
+        rows, bad_images = folder.check(parsed)
         report_bad_rows(self.labels, bad_labels + bad_images, self.on_bad, "data.on_bad=skip")
+        report_reading(self.labels, rows, {BAD_ROWS: len(bad_labels + bad_images)})
+        require_enough(self.labels, parsed, len(bad_labels))
         splits = split_rows(rows, split_of_folder, self.val_fraction)
         for name, members in (("training", splits.train), ("validation", splits.val)):
             if not members:

@@ -22,6 +22,8 @@ from dartlit.data.labels.roles import role_of
 from dartlit.data.labels.rows import BadRow, Row, split_in, split_named
 from dartlit.errors import DartlitError
 
+_OUR_INFO = {"description": "Written by dartlit"}
+
 
 class _Document(Stored):
     images: list[Any]
@@ -73,6 +75,9 @@ def read_coco(fields: object, path: Path) -> MarkedSet:
 
     found, seen = MarkedSet(files=[path]), set()
     found.classes = [category.name for category in categories.values() if _is_ours(category)]
+    found.poses = {
+        own.name: own.keypoints for own in categories.values() if own.keypoints and own.keypoints[1:]
+    }
     for index, entry in enumerate(document.images):
         stated = entry if isinstance(entry, dict) else {}
         try:
@@ -120,11 +125,11 @@ def _marks_of(fields: object, categories: Mapping[str, _Category]) -> list[Mark]
         if len(names) == 1 and (role_of(category.name) or not role_of(names[0])):
             names = [category.name]
         triples = zip(names, values[::3], values[1::3], values[2::3], strict=True)
-        return [Mark(name, (x, y)) for name, x, y, labelled in triples if labelled]
+        return [Mark(name, (x, y)) for name, x, y, labelled in triples if labelled > 0]
     if not annotation.bbox or len(annotation.bbox) != 4:
         raise ValueError(f"a {category.name!r} has neither keypoints nor a bbox of four numbers")
     x, y, width, height = annotation.bbox
-    return [Mark(category.name, (x + width / 2, y + height / 2))]
+    return [Mark(category.name, (x + width / 2, y + height / 2), (abs(width), abs(height)))]
 
 
 def coco_text(sized_rows: Iterable[tuple[Row, tuple[int, int]]]) -> str:
@@ -148,4 +153,17 @@ def coco_text(sized_rows: Iterable[tuple[Row, tuple[int, int]]]) -> str:
             )
     categories = [{"id": index, "name": name} for index, name in enumerate(CLASS_NAMES, 1)]
     parts = {"images": images, "annotations": annotations, "categories": categories}
-    return json.dumps({"info": {"description": "Written by dartlit"}, "licenses": [], **parts})
+    return json.dumps({"info": _OUR_INFO, "licenses": [], **parts})
+
+
+def our_images(document: Any) -> dict[str, object] | None:
+    """All that a file from `coco_text` says of each image, less its ids. None for any other file."""
+    if not isinstance(document, dict) or document.get("info") != _OUR_INFO:
+        return None
+    try:
+        owned = defaultdict(list)
+        for annotation in document["annotations"]:
+            owned[annotation["image_id"]].append(annotation | {"id": 0, "image_id": 0})
+        return {own["file_name"]: (own | {"id": 0}, owned[own["id"]]) for own in document["images"]}
+    except (KeyError, TypeError):
+        return None

@@ -1,16 +1,26 @@
 """`labels.json`: one object of rows, keyed by row id."""
 
 import json
+import os
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import ValidationInfo, field_validator
 
 from dartlit.common.atomic import write_atomically
 from dartlit.data.labels.label_file import JsonObject, Number, Stored, parse, read_json
-from dartlit.data.labels.rows import FRACTION_RANGE, BadRow, Crop, Point, Row, SplitName, split_named
+from dartlit.data.labels.rows import (
+    FRACTION_RANGE,
+    MISSING_POINTS,
+    BadRow,
+    Crop,
+    Point,
+    Row,
+    SplitName,
+    split_named,
+)
 from dartlit.domain.homography import check_calibration
 from dartlit.errors import DartlitError
 
@@ -19,7 +29,7 @@ Entries = list[tuple[str, Any]]
 
 class _StoredRow(Stored):
     img_folder: str
-    img_name: str = Field(min_length=1)
+    img_name: str
     xy: list[tuple[Number, Number] | None]
     bbox: tuple[Number, Number, Number, Number] | None = None
     split: SplitName | None = None
@@ -27,8 +37,12 @@ class _StoredRow(Stored):
 
     @field_validator("img_folder", "img_name")
     @classmethod
-    def _with_forward_slashes(cls, path: str) -> str:
+    def _with_forward_slashes(cls, path: str, field: ValidationInfo) -> str:
+        if b"\0" in os.fsencode(path):
+            raise ValueError("no file's name holds a NUL character")
         plain = str(PurePosixPath(path.replace("\\", "/")))
+        if plain == "." and field.field_name == "img_name":
+            raise ValueError("it names no file")
         return "" if plain == "." else plain
 
     @field_validator("split", mode="before")
@@ -73,26 +87,31 @@ def parse_rows(entries: Entries, any_points: bool = False) -> tuple[list[Row], l
                 raise ValueError(f"row {rows[row.path].id} already labels this image")
             rows[row.path] = row
         except ValueError as error:
-            bad.append(BadRow(row_id, _stated_path(fields), str(error)))
+            bad.append(BadRow(row_id, stated_path(fields), str(error)))
     return sorted(rows.values(), key=lambda row: (row.name, row.folder)), bad
 
 
 def write_labels(path: Path, rows: Iterable[Row]) -> None:
-    lines = []
-    for row in rows:
-        xy = [point or (0, 0) for point in row.calibration + row.tips]
-        fields = {"img_folder": row.folder, "img_name": row.name, "bbox": row.crop, "xy": xy}
-        fields |= {"split": row.split, "labelled_by": row.labelled_by}
-        stated = {key: value for key, value in fields.items() if value is not None}
-        lines.append(f"{json.dumps(row.id)}: {json.dumps(stated)}")
-    write_atomically(path, ("{\n" + ",\n".join(lines) + "\n}\n").encode())
+    write_atomically(path, labels_text((row.id, fields_of(row)) for row in rows).encode())
+
+
+def fields_of(row: Row) -> dict[str, object]:
+    xy = [list(point or (0, 0)) for point in row.calibration + row.tips]
+    fields = {"img_folder": row.folder, "img_name": row.name, "bbox": row.crop and list(row.crop), "xy": xy}
+    fields |= {"split": row.split, "labelled_by": row.labelled_by}
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def labels_text(entries: Iterable[tuple[str, object]]) -> str:
+    lines = [f"{json.dumps(row_id)}: {json.dumps(fields)}" for row_id, fields in entries]
+    return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def _parse_row(row_id: str, fields: object) -> Row:
     stored = parse(_StoredRow, fields)
-    if len(stored.xy) < 4:
+    if 0 < len(stored.xy) < 4:
         raise ValueError(f"xy must start with the 4 calibration points, and holds only {len(stored.xy)}")
-    points: list[Point | None] = [None if point == (0, 0) else point for point in stored.xy]
+    points: list[Point | None] = [None if own in MISSING_POINTS else own for own in stored.xy or [None] * 4]
     low, high = FRACTION_RANGE
     for index, point in enumerate(points):
         if point and not (low <= min(point) and max(point) <= high):
@@ -104,7 +123,7 @@ def _parse_row(row_id: str, fields: object) -> Row:
     return Row(row_id, folder, name, tuple(points[:4]), tips, crop, stored.split, stored.labelled_by)
 
 
-def _stated_path(fields: object) -> str | None:
+def stated_path(fields: object) -> str | None:
     stated = fields if isinstance(fields, dict) else {}
     parts = [stated.get(key) for key in ("img_folder", "img_name")]
     return "/".join(str(part) for part in parts if part and isinstance(part, str | int)) or None

@@ -1,7 +1,10 @@
 """What every reader of labels needs: a file's bytes, JSON that hides nothing, and a fault in words."""
 
 import json
+import os
 import reprlib
+import stat
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -27,11 +30,37 @@ Shape = TypeVar("Shape", bound=Stored)
 
 def read_label_file(path: Path) -> bytes:
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise DartlitError(f"{path} is over {MOST_BYTES // 10**6} MB, the limit for a file of labels")
-        return path.read_bytes()
-    except OSError as error:
-        raise DartlitError(f"cannot read {path}: {error.strerror}") from error
+        with open(path, "rb", opener=_open_at_once) as file:
+            status = os.fstat(file.fileno())
+            # A pipe states no size.
+            content = file.read(status.st_size or MOST_BYTES + 1) if status.st_size <= MOST_BYTES else b""
+    except (OSError, ValueError) as error:
+        raise DartlitError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
+    if max(status.st_size, len(content)) > MOST_BYTES:
+        raise DartlitError(f"{path} is over {MOST_BYTES // 10**6} MB, the limit for a file of labels")
+    if stat.S_ISFIFO(status.st_mode) and not content:
+        raise DartlitError(f"cannot read {path}: it is a pipe that nothing writes to")
+    return content
+
+
+def _open_at_once(path: str, flags: int) -> int:
+    """Opening a pipe would wait for a writer, for ever. One that has a writer, as `<(...)` does, is read."""
+    if sys.platform == "win32":
+        return os.open(path, flags)
+    descriptor = os.open(path, flags | os.O_NONBLOCK)
+    os.set_blocking(descriptor, True)
+    return descriptor
+
+
+def read_lines(path: Path) -> list[str]:
+    advice = 'Save it as UTF-8: PowerShell and "Unicode" in Notepad give UTF-16'
+    try:
+        text = read_label_file(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise DartlitError(f"{path} is not UTF-8 text. {advice}") from error
+    if "\0" in text:
+        raise DartlitError(f"{path} holds a NUL character, which no name or number has. {advice}")
+    return text.splitlines()
 
 
 class JsonObject(dict[str, Any]):
@@ -64,5 +93,5 @@ def parse(shape: type[Shape], fields: object) -> Shape:
         place = f"{key}{''.join(f'[{index}]' for index in indices)}"
         if first["type"] == "missing":
             raise ValueError(f"{place} is missing") from error
-        cause = first["msg"].replace("Input", "it").replace("tuple", "list")
+        cause = first["msg"].removeprefix("Value error, ").replace("Input", "it").replace("tuple", "list")
         raise ValueError(f"{place} is {reprlib.repr(first['input'])}: {cause}") from error

@@ -1,6 +1,7 @@
-"""The benchmark's `labels.pkl`, a pandas frame. Nothing that it names is imported or called."""
+"""The pandas frames of DeepDarts and its labelling tool. Nothing that one names is imported or called."""
 
 import io
+import math
 import pickle
 import pickletools
 from itertools import pairwise
@@ -15,6 +16,7 @@ from dartlit.errors import DartlitError
 
 _ALLOWED = {
     "builtins": {"slice"},
+    "functools": {"partial"},
     "numpy": {"dtype", "ndarray"},
     "numpy.core.multiarray": {"_reconstruct", "scalar"},
     "numpy.core.numeric": {"_frombuffer"},
@@ -22,8 +24,9 @@ _ALLOWED = {
     "pandas.arrays": {"ArrowStringArray", "StringArray"},
     "pandas.core.frame": {"DataFrame"},
     "pandas.core.indexes.base": {"Index", "_new_Index"},
-    "pandas.core.indexes.numeric": {"Int64Index"},
+    "pandas.core.indexes.numeric": {"Float64Index", "Int64Index", "UInt64Index"},
     "pandas.core.indexes.range": {"RangeIndex"},
+    "pandas.core.internals.blocks": {"new_block"},
     "pandas.core.internals.managers": {"BlockManager"},
     "pandas._libs.internals": {"_unpickle_block"},
     "pandas._libs.arrays": {"__pyx_unpickle_NDArrayBacked"},
@@ -43,6 +46,10 @@ class _Call:
 
     def __setstate__(self, state: object) -> None:
         self.state = state
+
+    def __call__(self, *arguments: object) -> "_Call":
+        """pandas 1.3 makes its blocks with a `partial`."""
+        return _Call(*arguments)
 
 
 class _Unpickler(pickle.Unpickler):
@@ -86,9 +93,15 @@ def _entries(frame: Any) -> Entries:
     wanted = [name for name in ("img_folder", "img_name", "bbox", "xy", "split") if name in columns]
     rows = zip(*(columns[name].tolist() for name in wanted), strict=True)
     return [
-        (str(index), {name: _plain(cell, 2) for name, cell in zip(wanted, row, strict=True)})
+        (str(index), {name: _cell(cell) for name, cell in zip(wanted, row, strict=True)})
         for index, row in enumerate(rows)
     ]
+
+
+def _cell(value: object) -> object:
+    """pandas fills an empty cell with NaN."""
+    plain = _plain(value, 2)
+    return None if isinstance(plain, float) and math.isnan(plain) else plain
 
 
 def _dtype(call: _Call) -> np.dtype[Any]:

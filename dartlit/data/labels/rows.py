@@ -21,6 +21,8 @@ OnBad: TypeAlias = Literal["error", "skip"]
 
 # Real labels reach a little outside the crop. This far out, they are in another unit.
 FRACTION_RANGE = (-1.0, 2.0)
+# What other tools write for a point that is not there.
+MISSING_POINTS = ((0, 0), (-1, -1))
 # How `labelled_by` starts in a row whose points no person has placed.
 MODEL_LABELLED = "model-labelled"
 
@@ -74,9 +76,14 @@ class Row:
         return np.array(self.tips).reshape(-1, 2)
 
     @property
+    def is_empty(self) -> bool:
+        """An image with no board."""
+        return not (any(self.calibration) or self.tips)
+
+    @property
     def has_total(self) -> bool:
         """True for a whole board, and for an image with nothing labelled in it, which totals 0."""
-        return None not in self.calibration or not (any(self.calibration) or self.tips)
+        return None not in self.calibration or self.is_empty
 
     @property
     def is_model_labelled(self) -> bool:
@@ -106,6 +113,12 @@ def split_named(name: str) -> SplitName | None:
 def split_in(name: str) -> SplitName | None:
     """The split that is a word of a file's name, as in instances_val2017."""
     return next(filter(None, map(split_named, re.findall("[A-Za-z]+", name))), None)
+
+
+def split_of_path(path: str) -> SplitName | None:
+    """The split that one of a file's folders is named for. CVAT's YOLO 1.1 has obj_train_data."""
+    folders = (re.sub("^obj_(.*)_data$", r"\1", folder) for folder in path.split("/")[:-1])
+    return next(filter(None, map(split_named, folders)), None)
 
 
 class BadRow(NamedTuple):

@@ -44,10 +44,11 @@ def test_writing_changes_nothing(tmp_path):
         TEXT.replace("day 1", r".\\day 1\\"),
         TEXT.replace('"bbox"', '"note": {"by": [1]}, "bbox"'),
         TEXT.replace("[0, 0]", "null"),
+        TEXT.replace("[0, 0]", "[-1, -1]"),
         TEXT.replace('"val"', '"Validation"'),
         json.dumps(list(json.loads(TEXT).values())),
     ],
-    ids=["bom", "utf-16", "crlf", "backslashes", "extra-keys", "null-point", "split-spelling", "list"],
+    ids=["bom", "utf-16", "crlf", "backslashes", "extra-keys", "null", "minus-one", "split-spelling", "list"],
 )
 def test_as_people_save_it(tmp_path, content):
     assert read(tmp_path, content) == read_labels(SAMPLE)
@@ -64,6 +65,8 @@ def test_as_people_save_it(tmp_path, content):
         (GOOD | {"xy": [POINTS[index] for index in (0, 3, 1, 2)]}, "crossed"),
         (GOOD | {"split": "holdout"}, "split is 'holdout'"),
         ({"img_folder": "a", "xy": POINTS}, "img_name is missing"),
+        (GOOD | {"img_name": "a\0.jpg"}, "NUL"),
+        (GOOD | {"img_name": ""}, "names no file"),
         ([1, 2], "expected an object"),
         (GOOD | {"img_name": "good.jpg"}, "row 0 already labels this image"),
     ],
@@ -72,6 +75,10 @@ def test_a_bad_row_is_named_and_the_rest_are_kept(tmp_path, row, cause):
     rows, [bad] = read(tmp_path, json.dumps({"0": GOOD | {"img_name": "good.jpg"}, "7": row}))
     assert (len(rows), bad.id) == (1, "7")
     assert cause in bad.cause
+
+
+def test_no_points_are_an_image_with_no_board(tmp_path):
+    assert read(tmp_path, json.dumps([GOOD | {"xy": []}])) == ([Row("0", "a", "b.jpg", (None,) * 4, ())], [])
 
 
 def test_a_repeated_key_hides_no_row(tmp_path):
