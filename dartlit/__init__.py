@@ -2,15 +2,37 @@
 
 import os
 import sys
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from dartlit.aliases import OldModules
-from dartlit.domain.board import Board
-from dartlit.domain.scoring import score_darts
-from dartlit.errors import DartlitError
-from dartlit.inference.scorer import Scorer
-from dartlit.media.raw_frame import RawFrame
 
 __all__ = ["Board", "DartlitError", "RawFrame", "Scorer", "score_darts"]
+
+if TYPE_CHECKING:
+    from dartlit.domain.board import Board
+    from dartlit.domain.scoring import score_darts
+    from dartlit.errors import DartlitError
+    from dartlit.inference.scorer import Scorer
+    from dartlit.media.raw_frame import RawFrame
+else:
+    # Imported on first use: until this file has run, no command can catch Ctrl-C.
+    _HOMES = {
+        "Board": "domain.board",
+        "DartlitError": "errors",
+        "RawFrame": "media.raw_frame",
+        "Scorer": "inference.scorer",
+        "score_darts": "domain.scoring",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'dartlit' has no attribute {name!r}")
+        return getattr(import_module(f"dartlit.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 sys.meta_path.append(OldModules())
 

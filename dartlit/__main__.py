@@ -2,9 +2,9 @@
 
 import argparse
 import sys
-from importlib import import_module, metadata
+from importlib import import_module
 
-from dartlit.cli.exits import run_command
+from dartlit.cli.exits import run_command, starting_up
 
 _COMMANDS = {
     "train": "train a detector",
@@ -19,7 +19,9 @@ _COMMANDS = {
 }
 
 
-def main() -> int:
+def _chosen_command() -> str:
+    from importlib import metadata  # slow enough to be interrupted
+
     parser = argparse.ArgumentParser(
         "dartlit",
         description="Teach one camera to score darts.",
@@ -30,9 +32,18 @@ def main() -> int:
     parser.add_argument(
         "command", choices=_COMMANDS, metavar="COMMAND", help="one of those below; each has --help"
     )
-    command, arguments = parser.parse_args(sys.argv[1:2]).command, sys.argv[2:]
-    # Imported on demand: most commands need no Lightning, and some no torch.
-    return run_command(lambda: import_module(f"dartlit.cli.{command}").main(arguments))
+    return str(parser.parse_args(sys.argv[1:2]).command)
+
+
+def _run() -> int:
+    with starting_up():
+        # Imported on demand: most commands need no Lightning, and some no torch.
+        command = import_module(f"dartlit.cli.{_chosen_command()}")
+    return int(command.main(sys.argv[2:]))
+
+
+def main() -> int:
+    return run_command(_run)
 
 
 if __name__ == "__main__":

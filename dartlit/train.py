@@ -2,13 +2,12 @@
 
 import sys
 
-from dartlit.cli.exits import run_command
+from dartlit.cli.exits import run_command, starting_up
 
 
 def _train() -> int:
-    # Imported here, so that Ctrl-C during the seconds that torch takes to load is quiet too.
-    from dartlit.cli.train import main
-
+    with starting_up():
+        from dartlit.cli.train import main
     return main(sys.argv[1:])
 
 

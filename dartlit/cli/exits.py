@@ -5,9 +5,12 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from types import FrameType
+from typing import TextIO, cast
 
+from dartlit.common.terminal import EscapingStream
 from dartlit.errors import DartlitError
 
 
@@ -16,31 +19,68 @@ def _stop(number: int, frame: FrameType | None) -> None:
     raise SystemExit(128 + number)
 
 
+@contextmanager
+def _on_signals(handler: Callable[[int, FrameType | None], None]) -> Iterator[None]:
+    previous = {number: signal.signal(number, handler) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, earlier in previous.items():
+            signal.signal(number, earlier)
+
+
+def starting_up() -> AbstractContextManager[None]:
+    """For imports before anything is written. Ctrl-C ends the process at once: raised inside a library's
+    import, an exception may be swallowed, become an ImportError, or abort in C++.
+    """
+    return _on_signals(lambda number, frame: os._exit(128 + number))
+
+
+@contextmanager
+def _speaking() -> Iterator[None]:
+    streams = sys.stdout, sys.stderr
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal cannot show must not end the command.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # Libraries' colours would be escaped like any other code.
+    os.environ["NO_COLOR"] = "1"
+    # A stream that was closed at the start is None.
+    sys.stdout, sys.stderr = (stream and cast(TextIO, EscapingStream(stream)) for stream in streams)
+    logger = logging.getLogger("dartlit")
+    logger.handlers, logger.propagate = [logging.StreamHandler()], False
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        sys.stdout, sys.stderr = streams
+
+
 def report(error: DartlitError) -> int:
     print(f"error: {error}", file=sys.stderr)
     return error.exit_status
 
 
-def run_command(command: Callable[[], int]) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A name that the terminal cannot show must not end the command.
-        sys.stdout.reconfigure(errors="backslashreplace")
-    logger = logging.getLogger("dartlit")
-    logger.handlers, logger.propagate = [logging.StreamHandler()], False
-    logger.setLevel(logging.INFO)
-    previous = {number: signal.signal(number, _stop) for number in (signal.SIGINT, signal.SIGTERM)}
+def _flush_output() -> None:
     try:
-        return command()
-    except DartlitError as error:
-        return report(error)
-    except BrokenPipeError:
-        # The reader, such as `head`, has seen enough. Python would complain of it again on its way out.
+        print(end="", flush=True)
+    except OSError:
+        # Python would try again on its way out, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except ModuleNotFoundError as error:
-        return report(DartlitError(f"this needs the package {error.name}, which is not installed"))
-    except OSError as error:
-        return report(DartlitError(error))
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
+        raise
+
+
+def run_command(command: Callable[[], int]) -> int:
+    with _on_signals(_stop), _speaking():
+        try:
+            try:
+                return command()
+            finally:
+                _flush_output()
+        except DartlitError as error:
+            return report(error)
+        except BrokenPipeError:  # the reader, such as `head`, has seen enough
+            return 1
+        except ModuleNotFoundError as error:
+            return report(DartlitError(f"this needs the package {error.name}, which is not installed"))
+        except OSError as error:
+            return report(DartlitError(error))

@@ -10,6 +10,7 @@ from tqdm import tqdm
 from dartlit.cli.flags import whole_number
 from dartlit.cli.model_flags import add_model_flags, open_model
 from dartlit.common.progress import with_progress
+from dartlit.common.terminal import one_line
 from dartlit.inference.overlays import Overlays
 from dartlit.inference.pipeline import files_of, score_path
 from dartlit.inference.record import Record
@@ -32,12 +33,8 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     return parser.parse_intermixed_args(arguments)
 
 
-def _printable(name: str) -> str:
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in name)
-
-
 def _table_line(record: Record, width: int) -> str:
-    name = _printable(str(record["image"]))
+    name = one_line(str(record["image"]))
     if "frame" in record:
         name += f" #{record['frame']}" + ("" if record["time"] is None else f" ({record['time']:.2f} s)")
     darts = [f"{d['segment']} ({d['wire_mm']:.1f} mm from {d['runner_up']})" for d in record["darts"]]
@@ -56,7 +53,7 @@ def main(arguments: list[str]) -> int:
     files = [file for path in options.paths for file in files_of(path)]
     overlays = options.overlay and Overlays(options.overlay, files, model.manifest.board)
     videos = any(is_video(Path(file)) for file in files)
-    width = min(60, max(map(len, ["image", *files]))) + _FRAME_WIDTH * videos
+    width = min(60, max(len(one_line(name)) for name in ["image", *files])) + _FRAME_WIDTH * videos
     if not options.json:
         print(f"{'image':{width}}  total  darts")
     errors = 0

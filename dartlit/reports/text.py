@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from dartlit.common.terminal import one_line
 from dartlit.domain.comparison import Comparison
 from dartlit.domain.metrics import Metrics
 from dartlit.reports.results import Figures
@@ -41,7 +42,7 @@ def table_cells(figures: Figures) -> list[list[str]]:
     return [
         header,
         line("(all)", figures),
-        *(line(name or ".", metrics) for name, metrics in folders.items()),
+        *(line(one_line(name) or ".", metrics) for name, metrics in folders.items()),
     ]
 
 
