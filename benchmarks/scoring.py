@@ -68,8 +68,8 @@ def main() -> None:
             "ncnn": "c.param",
         }.items():
             models[name] = Path(scratch, file)
-            int8 = Int8(images, 0, None) if "int8" in name else None
-            export_model(source, options.model, models[name], form, images[:2], False, int8)
+            int8 = Int8(images, None) if "int8" in name else None
+            export_model(source, options.model, models[name], form, images[:2], False, int8, 0)
         print(f"{form.size} px, medians over {len(photos)} photos, in ms")
         for name, path in models.items():
             stages = time_stages(path, photos)

@@ -33,6 +33,17 @@ def _shares(text: str) -> _Triple:
     return red, green, blue
 
 
+def _scale(text: str) -> float:
+    try:
+        numerator, _, denominator = text.partition("/")
+        scale = float(numerator) / float(denominator or 1)
+    except (ValueError, ZeroDivisionError):
+        scale = math.nan
+    if not 1e-9 < scale < 1e9:
+        raise argparse.ArgumentTypeError(f"expected a number above 0, such as 0.0078 or 1/128, got {text}")
+    return scale
+
+
 def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser("dartlit export", description="Writes a model for ONNX Runtime or ncnn.")
     add = parser.add_argument
@@ -42,12 +53,18 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add("--layout", choices=["nchw", "nhwc"], default="nchw")
     add("--channels", choices=["rgb", "bgr"], default="rgb")
     add("--dtype", choices=["float32", "float16", *_ZERO_POINTS], default="float32", help="of the input")
-    add("--values", choices=_VALUES, help="of a float input (default: 0-1)")
+    add("--values", choices=_VALUES, help="of a float input, or before --scale (default: 0-1)")
     add("--mean", type=_shares, metavar="R,G,B", help="with --std, in place of --values")
     add("--std", type=_shares, metavar="R,G,B")
+    add("--scale", type=_scale, help="an integer q stands for (q - zero point) × scale (default: 1/255)")
+    add("--zero-point", type=int, metavar="Q", help="default: 0 for uint8, -128 for int8")
     add("--int8", action="store_true", help="quantise the net; needs --labels or --photos")
     add(
-        "--least-agreement", type=whole_number(0, 100), default=75, metavar="PERCENT", help="of int8's totals"
+        "--least-agreement",
+        type=whole_number(0, 100),
+        default=75,
+        metavar="PERCENT",
+        help="of a quantised export's totals",
     )
     add = parser.add_argument_group("ncnn").add_argument
     add("--detection-layer", action="store_true", help="end the graph with ncnn's own decoding and NMS")
@@ -61,14 +78,21 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 def _check_flags(options: argparse.Namespace) -> None:
     suffix, scaled = options.output.suffix.lower(), options.values or options.mean or options.std
     plain = (options.layout, options.channels, options.dtype) == ("nchw", "rgb", "float32") and not scaled
+    lowest = _ZERO_POINTS.get(options.dtype)
     mistakes = {
         "--output must end in .onnx or .param": suffix not in (".onnx", ".param"),
         "export starts from a .safetensors model": options.model.suffix.lower()
         in (".onnx", ".param", ".bin"),
         "--int8 and the input's form are for ONNX": suffix == ".param" and (options.int8 or not plain),
         "--detection-layer is for ncnn": suffix == ".onnx" and options.detection_layer,
-        "an integer input holds the pixels as they are: drop --values, --mean and --std": (
-            options.dtype in _ZERO_POINTS and scaled
+        "an integer input holds the pixels as they are: add --scale, or drop --values, --mean and --std": (
+            lowest is not None and scaled and not options.scale
+        ),
+        "--scale and --zero-point are for --dtype uint8 or int8": (
+            lowest is None and (options.scale or options.zero_point is not None)
+        ),
+        f"--zero-point must be a value of {options.dtype}": (
+            lowest is not None and not lowest <= (options.zero_point or 0) <= lowest + 255
         ),
         "--mean and --std go together, in place of --values": (
             bool(options.mean) != bool(options.std) or (options.mean and options.values)
@@ -90,7 +114,8 @@ def _input_form(options: argparse.Namespace, size: int) -> InputForm:
     form = {"size": size, "mean": mean, "deviation": deviation}
     form |= {key: getattr(options, key) for key in ("layout", "channels", "dtype")}
     if options.dtype in _ZERO_POINTS:
-        form |= {"scale": 1 / 255, "zero_point": _ZERO_POINTS[options.dtype]}
+        zero_point = _ZERO_POINTS[options.dtype] if options.zero_point is None else options.zero_point
+        form |= {"scale": options.scale or 1 / 255, "zero_point": zero_point}
     return InputForm.model_validate(form)
 
 
@@ -128,11 +153,18 @@ def main(arguments: list[str]) -> int:
             # The rows left out, where there are any, so that int8 is judged on photos that it has not seen.
             others, _ = folder.check(spread(others))
             calibration = [folder.read(row, size) for row in others] or images
-    int8 = Int8(calibration, options.least_agreement, labelled) if options.int8 else None
+    int8 = Int8(calibration, labelled) if options.int8 else None
     images = images or list(rendered_images(source.manifest))
     form = _input_form(options, size)
     exported = export_model(
-        source, options.model, options.output, form, images, options.detection_layer, int8
+        source,
+        options.model,
+        options.output,
+        form,
+        images,
+        options.detection_layer,
+        int8,
+        options.least_agreement,
     )
     print(_describe(exported))
     return 0

@@ -1,5 +1,6 @@
 """Runs an export in its real runtime beside its source, and refuses it if they differ."""
 
+import logging
 import time
 from collections.abc import Iterable, Sequence
 from statistics import median
@@ -17,6 +18,9 @@ from dartlit.inference.detector import Detector
 # Float runtimes agree a hundred times more closely than these.
 _MOST_SHIFT_PX, _MOST_MAP_ERROR = 0.05, 0.01
 _MOST_INT8_SHIFT_PX = 2.0
+_ROUNDING_LEVELS = 1e-3
+
+logger = logging.getLogger(__name__)
 
 
 class Agreement(NamedTuple):
@@ -72,7 +76,26 @@ def measure_agreement(source: Detector, export: Detector, images: Iterable[Pixel
     return Agreement(len(shifts), boards, same_totals, shifts, float(np.max(map_errors)))
 
 
-def require_same(agreement: Agreement) -> None:
+def check_float_net(
+    source: Detector, export: Detector, images: Sequence[Pixels], least_percent: float
+) -> Agreement:
+    """Where a quantised input loses levels, the graph must be exact on what is left of each image."""
+    levels = export.manifest.input.restored_levels()
+    lost = np.abs(levels - np.arange(256)[:, None]).max()
+    if lost < _ROUNDING_LEVELS:
+        agreement = measure_agreement(source, export, images)
+        _require_same(agreement)
+        return agreement
+    logger.info("This scale and zero point move a pixel by up to %.1f of its 255 levels", lost)
+    table = levels.astype(np.float32)
+    restored = Detector(source.manifest, source.family, lambda image: source.run(table[image, range(3)]))
+    _require_same(measure_agreement(restored, export, images))
+    agreement = measure_agreement(source, export, images)
+    require_near(agreement, least_percent, "Choose a --scale and --zero-point that span the values")
+    return agreement
+
+
+def _require_same(agreement: Agreement) -> None:
     close = max(agreement.shifts_px) <= _MOST_SHIFT_PX and agreement.map_error <= _MOST_MAP_ERROR
     if agreement.same_totals < agreement.images or not close:
         raise DartlitError(
@@ -81,15 +104,15 @@ def require_same(agreement: Agreement) -> None:
         )
 
 
-def require_near(agreement: Agreement, least_percent: float) -> None:
-    """For int8, which moves every point a little, and so the odd dart across a wire."""
+def require_near(agreement: Agreement, least_percent: float, remedy: str) -> None:
+    """For quantising, which moves every point a little, and so the odd dart across a wire."""
     moved = [shift for shift in agreement.shifts_px if np.isfinite(shift)]
     if 100 * agreement.same_totals < least_percent * agreement.images or (
         least_percent and moved and median(moved) > _MOST_INT8_SHIFT_PX
     ):
         raise DartlitError(
-            f"the int8 model differs too much from its source, so it was not written: {agreement}. "
-            "Calibrate on more photos, or lower --least-agreement"
+            f"the quantised model differs too much from its source, so it was not written: {agreement}. "
+            f"{remedy}, or lower --least-agreement"
         )
 
 

@@ -15,7 +15,13 @@ from dartlit.data.labels.rows import Row
 from dartlit.domain.arrays import Pixels
 from dartlit.domain.comparison import Comparison, compare
 from dartlit.domain.metrics import summarise
-from dartlit.export.check import Agreement, measure_agreement, milliseconds_a_pass, require_near, require_same
+from dartlit.export.check import (
+    Agreement,
+    check_float_net,
+    measure_agreement,
+    milliseconds_a_pass,
+    require_near,
+)
 from dartlit.inference.detector import Detector
 from dartlit.media.input_form import InputForm
 from dartlit.models.model_file import load_model
@@ -27,7 +33,6 @@ from dartlit.reports.results import evaluate
 @dataclass(frozen=True)
 class Int8:
     calibration: Sequence[Pixels]
-    least_agreement: float
     labelled: tuple[Sequence[Row], Images] | None
 
 
@@ -78,6 +83,7 @@ def export_model(
     images: Sequence[Pixels],
     detection_layer: bool,
     int8: Int8 | None,
+    least_agreement: float,
 ) -> Exported:
     """`source` is the file `model`, opened."""
     own = [type(source.family)]
@@ -98,15 +104,14 @@ def export_model(
             write_ncnn(net, manifest, ending, draft)
             files = {output.with_suffix(".bin"): draft.with_suffix(".bin"), output: draft}
         export = Detector.load(draft, own=own)
-        agreement, cost = measure_agreement(source, export, images), None
-        require_same(agreement)
+        agreement, cost = check_float_net(source, export, images, least_agreement), None
         if int8:
             from dartlit.export.quantise import quantise
 
             quantise(draft, manifest, int8.calibration)
             quantised = Detector.load(draft, own=own)
             agreement = measure_agreement(source, quantised, images)
-            require_near(agreement, int8.least_agreement)
+            require_near(agreement, least_agreement, "Calibrate on more photos")
             cost = _int8_cost([export, quantised], int8)
         for target, written in files.items():
             write_atomically(target, written.read_bytes())
