@@ -1,7 +1,9 @@
-"""The ncnn wheel's own detection layers, as references."""
+"""The detection layers of ncnn and OpenCV, as references."""
 
+import cv2
 import ncnn
 import numpy as np
+from onnx import TensorProto, helper
 
 
 def ncnn_rows(boxes):
@@ -24,3 +26,19 @@ def run_layer(layer, inputs):
         assert status == 0
         # With no detections, a layer gives nothing or its input.
         return np.array(out) if out.dims == 2 else np.empty((0, 6))
+
+
+def opencv_detection_output(inputs, **settings):
+    """Caffe's layer, which Paddle's follows. Unlike ncnn's, it takes the background's label."""
+    arrays = {f"in{index}": np.float32(array)[None] for index, array in enumerate(inputs)}
+    node = helper.make_node(
+        "DetectionOutput", list(arrays), ["out"], domain="org.openvinotoolkit", **settings
+    )
+    ends = [helper.make_tensor_value_info(name, TensorProto.FLOAT, own.shape) for name, own in arrays.items()]
+    out = helper.make_tensor_value_info("out", TensorProto.FLOAT, [1, 1, settings["keep_top_k"], 7])
+    model = helper.make_model(helper.make_graph([node], "g", ends, [out]))
+    net = cv2.dnn.readNetFromONNX(np.frombuffer(model.SerializeToString(), np.uint8))
+    for name, array in arrays.items():
+        net.setInput(array, name)
+    rows = net.forward().reshape(-1, 7)[:, 1:]
+    return rows[rows[:, 1] > 0]

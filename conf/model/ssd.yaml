@@ -4,6 +4,7 @@ model:
   width: 1.0
   box_size: 0.025
   match_iou: 0.35
+  background_id: 0  # the background's column of the logits, from 0 to 5
 
 loss:
   _target_: dartlit.models.ssd.loss.PriorLoss

@@ -79,8 +79,8 @@ def test_ncnn(rendered, tmp_path, capsys, flags):
 
 @pytest.mark.parametrize(
     "family",
-    [Ssd(width=0.1), Tiny(width=0.1, heads=2)],
-    ids=["ssd", "two-heads"],
+    [Ssd(width=0.1), Ssd(width=0.1, background_id=2), Tiny(width=0.1, heads=2)],
+    ids=["ssd", "background", "two-heads"],
 )
 @pytest.mark.parametrize("output", ["m.onnx", "m.param", "m.param --detection-layer"])
 def test_the_other_nets(rendered, tmp_path, family, output):
@@ -97,6 +97,28 @@ def test_the_other_nets(rendered, tmp_path, family, output):
     name, *flags = output.split()
     assert dartlit("export", tmp_path / "m.safetensors", "--output", tmp_path / name, *flags) == 0
     assert len(Scorer.load(tmp_path / name).detect([rendered / "val/000001.jpg"])) > 1
+
+
+def test_an_input_quantised_as_the_caller_chooses(rendered, tmp_path, capsys):
+    command = [
+        "export",
+        SAMPLE_MODEL,
+        "--output",
+        tmp_path / "m.onnx",
+        "--dtype",
+        "int8",
+        "--channels",
+        "bgr",
+    ]
+    assert dartlit(*command, "--values", "imagenet", "--scale", "0.0187", "--zero-point", "-14") == 0
+    image = read_image(rendered / "val/000001.jpg").pixels
+    steps = np.round((image / 255 - IMAGENET[0]) / IMAGENET[1] / 0.0187)
+    fed = (steps - 14).astype(np.int8)[..., ::-1].transpose(2, 0, 1)[None].copy()
+    [maps] = onnxruntime.InferenceSession(tmp_path / "m.onnx").run(None, {"image": fed})
+    meant = torch.tensor(steps * 0.0187 * IMAGENET[1] + IMAGENET[0]).float().permute(2, 0, 1)[None]
+    np.testing.assert_allclose(maps, load_model(SAMPLE_MODEL)[0](meant)[0].detach(), atol=2e-3)
+    assert dartlit(*command, "--scale", "1/25500") == 1
+    assert "Choose a --scale and --zero-point that span" in capsys.readouterr().err
 
 
 def test_int8(rendered, tmp_path, capsys):
@@ -137,6 +159,9 @@ def test_an_export_that_differs_fails_and_replaces_nothing(tmp_path, monkeypatch
         "m.onnx --detection-layer",
         "m.onnx --dtype uint8 --values 0-1",
         "m.onnx --mean 0.5",
+        "m.onnx --scale 0.01",
+        "m.onnx --dtype uint8 --scale 0",
+        "m.onnx --dtype int8 --zero-point 128",
         "m.onnx --mean 124 --std 58",
     ],
 )

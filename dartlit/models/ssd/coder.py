@@ -13,8 +13,8 @@ from dartlit.domain.detections import CLASSES, Detections, Keypoints
 from dartlit.models.boxes import LARGEST_LOG_SIZE, BoxCoder, Boxes, pairwise_iou
 from dartlit.models.coder import frame_keypoints, logit_below, to_corners
 
-# A label is its class plus one.
-BACKGROUND, LABELS = 0, CLASSES + 1
+# The classes and the background.
+LABELS = CLASSES + 1
 VARIANCES = np.array([0.1, 0.1, 0.2, 0.2])
 # A prior's side at each stride, in boxes. All keypoints are one size, so a much larger one could match none.
 _SCALES = {8: 1.0, 16: 1.2, 32: 1.4}
@@ -34,6 +34,12 @@ def _priors(input_size: int, box_size: float) -> Floats:
 @dataclass(frozen=True)
 class PriorCoder(BoxCoder):
     match_iou: float = 0.35
+    background_id: int = 0
+
+    @property
+    def class_labels(self) -> Ints:
+        """Each class's column of the logits: they keep their order, around the background's."""
+        return np.delete(np.arange(LABELS), self.background_id)
 
     @property
     def outputs(self) -> dict[str, tuple[int, ...]]:
@@ -54,9 +60,9 @@ class PriorCoder(BoxCoder):
         matched = np.flatnonzero(owners >= 0)
         centres, sizes = np.hsplit(self.priors[matched], 2)
         locations = np.zeros((len(owners), 4), dtype=np.float32)
-        labels = np.full(len(owners), BACKGROUND, dtype=np.int64)
+        labels = np.full(len(owners), self.background_id, dtype=np.int64)
         moves = np.hstack([(xy[owners[matched]] - centres) / sizes, np.log(self.box_size / sizes)])
-        locations[matched], labels[matched] = moves / VARIANCES, classes[owners[matched]] + 1
+        locations[matched], labels[matched] = moves / VARIANCES, self.class_labels[classes[owners[matched]]]
         return [locations, labels]
 
     def _match(self, xy: Floats) -> Ints:
@@ -75,18 +81,19 @@ class PriorCoder(BoxCoder):
     def read_targets(self, targets: Sequence[NDArray[Any]]) -> Detections:
         """Gives a keypoint once for each prior that it matched."""
         locations, labels = targets
-        matched = np.flatnonzero(labels != BACKGROUND)
-        return Boxes.of(self._boxes(locations, matched), np.ones(len(matched)), labels[matched] - 1)
+        matched = np.flatnonzero(labels != self.background_id)
+        classes = np.searchsorted(self.class_labels, labels[matched])
+        return Boxes.of(self._boxes(locations, matched), np.ones(len(matched)), classes)
 
     def decode(self, maps: Sequence[Floats], least_confidence: float) -> Detections:
         """From locations `[N, 4]` and logits `[N, 6]`. A prior counts once for each class that passes."""
         locations, logits = maps
         # A class is no likelier than it would be against the background alone.
-        best = np.maximum.reduce([logits[:, label] for label in range(1, LABELS)])
-        candidates = np.flatnonzero(best - logits[:, BACKGROUND] >= logit_below(least_confidence))
+        best = np.maximum.reduce([logits[:, label] for label in self.class_labels])
+        candidates = np.flatnonzero(best - logits[:, self.background_id] >= logit_below(least_confidence))
         chosen = logits[candidates].astype(float)
         odds = np.exp(chosen - chosen.max(axis=1, keepdims=True))
-        chances = odds[:, 1:] / odds.sum(axis=1, keepdims=True)
+        chances = odds[:, self.class_labels] / odds.sum(axis=1, keepdims=True)
         which, classes = np.nonzero(chances > least_confidence)
         return Boxes.of(self._boxes(locations, candidates[which]), chances[which, classes], classes)
 

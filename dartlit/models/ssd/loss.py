@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import torch
 from pydantic import PositiveInt
@@ -11,7 +12,7 @@ from torch.nn import functional
 from dartlit.common.ranges import Weight
 from dartlit.domain.detections import DART
 from dartlit.models.coder import Coder
-from dartlit.models.ssd.coder import BACKGROUND
+from dartlit.models.ssd.coder import PriorCoder
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,14 @@ class PriorLoss:
 
     def __call__(self, maps: Sequence[Tensor], targets: Sequence[Tensor], coder: Coder) -> dict[str, Tensor]:
         (locations, logits), (wanted, labels) = (raw.float() for raw in maps), targets
-        matched = labels != BACKGROUND
+        priors = cast(PriorCoder, coder)
+        background, dart = priors.background_id, int(priors.class_labels[DART])
+        matched = labels != background
         matches = int(matched.sum())
-        weight = torch.where(labels[matched] == DART + 1, 1.0, self.calibration)
+        weight = torch.where(labels[matched] == dart, 1.0, self.calibration)
         box = functional.smooth_l1_loss(locations[matched], wanted[matched], reduction="none", beta=0.2)
         with torch.no_grad():
-            hardness = (logits.logsumexp(dim=2) - logits[..., BACKGROUND]).masked_fill(matched, -1).flatten()
+            hardness = (logits.logsumexp(dim=2) - logits[..., background]).masked_fill(matched, -1).flatten()
             # Mined over the whole batch, so that an image with nothing in it teaches too.
             hardest = hardness.topk(
                 min(self.negatives_per_match * max(matches, 1), labels.numel() - matches)

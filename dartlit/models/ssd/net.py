@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from dartlit.models.backbone import base_channels, build_backbone
 from dartlit.models.layers import conv_block, output_layer, upsample_block
-from dartlit.models.ssd.coder import BACKGROUND, LABELS
+from dartlit.models.ssd.coder import LABELS
 
 # Nearly every prior is background: starting there keeps the first hard negatives from being all of them.
 _BACKGROUND_LOGIT = 6.0
@@ -17,14 +17,14 @@ class SsdNet(nn.Module):
     Context flows down to the finer scales: close up, all twenty wires' ends look alike.
     """
 
-    def __init__(self, width: float, backbone: str | None = None) -> None:
+    def __init__(self, width: float, backbone: str | None = None, background_id: int = 0) -> None:
         super().__init__()
         base = base_channels(width)
         self.backbone = build_backbone(base, backbone, finest=8)
         self.to_16, self.mix_16 = upsample_block(8 * base, 4 * base), conv_block(12 * base, 8 * base)
         self.to_8, self.mix_8 = upsample_block(8 * base, 4 * base), conv_block(8 * base, 4 * base)
         class_bias = torch.zeros(LABELS)
-        class_bias[BACKGROUND] = _BACKGROUND_LOGIT
+        class_bias[background_id] = _BACKGROUND_LOGIT
         self.locate = nn.ModuleList(output_layer(factor * base, torch.zeros(4)) for factor in (4, 8, 8))
         self.classify = nn.ModuleList(output_layer(factor * base, class_bias) for factor in (4, 8, 8))
 

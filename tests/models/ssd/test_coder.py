@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
+import torch
 from scipy.special import softmax
 
 from dartlit.domain.detections import Keypoints
 from dartlit.domain.selection import Selection
 from dartlit.models.ssd.coder import VARIANCES, PriorCoder
-from tests.oracles import ncnn_rows, run_layer
+from dartlit.models.ssd.loss import PriorLoss
+from tests.oracles import ncnn_rows, opencv_detection_output, run_layer
 
 CODER = PriorCoder(64, box_size=0.2)
 PRIORS = 64 + 16 + 4
@@ -31,6 +33,42 @@ def test_decoding_agrees_with_ncnn(settings):
     ours, theirs = both(rng.normal(0, 1.5, (PRIORS, 4)), rng.normal(0, 2, (PRIORS, 6)), **settings)
     assert len(ours) >= 7
     np.testing.assert_allclose(ours, theirs, atol=1e-5)
+
+
+@pytest.mark.parametrize("background_id", [0, 2, 5])
+def test_any_background_id_agrees_with_opencv(background_id):
+    coder, rng = PriorCoder(64, 0.2, background_id=background_id), np.random.default_rng(0)
+    locations, logits = rng.normal(0, 1.5, (PRIORS, 4)), rng.normal(0, 2, (PRIORS, 6))
+    priors = [coder.prior_corners.ravel(), np.tile(VARIANCES, PRIORS)]
+    theirs = opencv_detection_output(
+        [locations.ravel(), softmax(logits, axis=1).ravel(), priors],
+        num_classes=6,
+        background_label_id=background_id,
+        share_location=1,
+        code_type="CENTER_SIZE",
+        confidence_threshold=0.3,
+        nms_threshold=0.45,
+        top_k=100,
+        keep_top_k=200,
+    )
+    # Its label is the column, and ours the class plus one.
+    theirs[:, 0] += theirs[:, 0] < background_id
+    ours = Selection(0.3, 0.3, 0.45).keep(coder.decode([locations, logits], 0.3), coder.overlaps)
+    assert len(ours) > 20
+    np.testing.assert_allclose(ncnn_rows(ours), theirs[np.argsort(-theirs[:, 1])], atol=1e-5)
+
+
+def test_moving_the_background_changes_neither_targets_nor_loss():
+    points = Keypoints(np.array([[0.2, 0.2], [0.5, 0.5], [0.8, 0.8]]), np.array([0, 2, 4]))
+    locations, logits = torch.randn(1, PRIORS, 4), torch.randn(1, PRIORS, 6)
+    results = []
+    for background_id, columns in ((0, [0, 1, 2, 3, 4, 5]), (3, [1, 2, 3, 0, 4, 5])):
+        coder = PriorCoder(64, 0.2, background_id=background_id)
+        targets = coder.encode(points)
+        batch = [torch.tensor(target)[None] for target in targets]
+        loss = PriorLoss(calibration=0.3)([locations, logits[..., columns]], batch, coder)
+        results.append([*map(float, loss.values()), *coder.read_targets(targets).classes])
+    assert results[1] == pytest.approx(results[0])
 
 
 def test_no_detections():
