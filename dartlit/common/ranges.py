@@ -9,4 +9,5 @@ Degrees = Annotated[float, Field(ge=0, le=180)]
 # Of the image's side. Corners that move this far still make a convex view.
 SmallShare = Annotated[float, Field(ge=0, lt=0.25)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-InputSize = Annotated[int, Field(gt=0, multiple_of=32)]
+# Past the limit, one image would take gigabytes.
+InputSize = Annotated[int, Field(gt=0, le=4096, multiple_of=32)]

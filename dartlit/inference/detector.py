@@ -9,6 +9,7 @@ from dartlit.domain.detections import Detections
 from dartlit.domain.selection import Prediction
 from dartlit.errors import DartlitError
 from dartlit.inference.backends import open_backend
+from dartlit.inference.backends.checks import checked_run
 from dartlit.models.boxes import Boxes
 from dartlit.models.coder import RunNet
 from dartlit.models.family import Family
@@ -32,7 +33,8 @@ class Detector:
             backend = open_backend(model_path(path), threads, own, device)
         except ModuleNotFoundError as error:
             raise DartlitError(f"{path} needs the package {error.name}, which is not installed") from error
-        return cls(backend.manifest, family_of(backend.manifest, path, own), backend.run)
+        family = family_of(backend.manifest, path, own)
+        return cls(backend.manifest, family, checked_run(backend, family, path))
 
     def predict(self, image: Pixels, maps: Sequence[Floats] | None = None) -> Prediction:
         """`maps` are the image's, where a batch has been through the net already."""

@@ -17,7 +17,10 @@ from dartlit.models.starter import STARTER
 
 
 class Scorer:
-    """Scores photos with one model. An image is a path, an RGB array, a PIL image or a video frame."""
+    """Scores photos with one model.
+
+    An image is a path, the bytes of a photo's file, an RGB array, a PIL image or a video frame.
+    """
 
     def __init__(self, model: Detector) -> None:
         self._model = model
@@ -29,12 +32,14 @@ class Scorer:
         threads: int | None = None,
         *,
         code: str | os.PathLike[str] | None = None,
+        device: str | None = None,
     ) -> Self:
         """Opens a `.safetensors`, `.onnx` or `.param` model, or the starter.
 
         `code` is the .py file or the module that defines the model's family, where that is your own.
+        `device` is cpu, cuda, cuda:N or mps. The default is a CUDA GPU where there is one.
         """
-        return cls(Detector.load(Path(path), threads, families_in([code] if code else [])))
+        return cls(Detector.load(Path(path), threads, families_in([code] if code else []), device))
 
     def score(self, image: object) -> Record:
         """A file that cannot be read gives a record with the status `error`."""

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, field_validator
 
 from dartlit.domain.board import STANDARD_BOARD, Board
 from dartlit.domain.framing import USUAL_FRAMING, Box
@@ -15,6 +15,7 @@ from dartlit.media.input_form import InputForm
 
 FORMAT_VERSION = 1
 METADATA_KEY = "dartlit"
+_LEAST_FRAMING = 0.01
 
 
 class Manifest(BaseModel):
@@ -35,6 +36,15 @@ class Manifest(BaseModel):
     # How the model was made, in its maker's words.
     origin: str = ""
 
+    @field_validator("framing")
+    @classmethod
+    def _holds_a_board(cls, box: Box) -> Box:
+        if box.size.min() < _LEAST_FRAMING or max(map(abs, box)) > 1 / _LEAST_FRAMING:
+            raise ValueError(
+                f"{list(box)} is no box around a board: x0, y0, x1, y1, in fractions of the input"
+            )
+        return box
+
     @classmethod
     def parse(cls, text: str | None, source: Path) -> Self:
         if text is None:
@@ -52,4 +62,5 @@ def reading_manifest(source: Path) -> Iterator[None]:
         if faults.get("format_version", {"type": ""})["type"] == "less_than_equal":
             raise DartlitError(f"{source} was written by a newer dartlit: upgrade to open it") from error
         place, fault = next(iter(faults.items()))
-        raise DartlitError(f"{source} has a damaged manifest: {place} {fault['msg']}") from error
+        cause = fault["msg"].removeprefix("Value error, ")
+        raise DartlitError(f"{source} has a damaged manifest: {place} {cause}") from error

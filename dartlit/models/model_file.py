@@ -25,7 +25,16 @@ def read_weights(path: Path) -> tuple[dict[str, Tensor], Manifest]:
             manifest = Manifest.parse((file.metadata() or {}).get(METADATA_KEY), path)
             weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
     except (SafetensorError, OSError) as error:
+        if path.suffix.lower() in (".ckpt", ".pt", ".pth"):
+            raise DartlitError(
+                f"{path} is a checkpoint, not a model: name the model.safetensors in its run's folder"
+            ) from error
         raise DartlitError(f"{path} is not a whole safetensors model: {error}") from error
+    if manifest.output != "maps":
+        raise DartlitError(f"{path} has a damaged manifest: only an ncnn export gives {manifest.output}")
+    for name, tensor in weights.items():
+        if not tensor.float().isfinite().all():
+            raise DartlitError(f"{path} has NaN or infinite weights, in {name}: did its training diverge?")
     return weights, manifest
 
 

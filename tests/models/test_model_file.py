@@ -35,6 +35,12 @@ def test_round_trip(tmp_path):
         (None, "no manifest"),
         ({"format_version": 99, "novelty": 1}, "newer dartlit"),
         ({"input": {"size": 7}}, "damaged manifest: input.size"),
+        ({"input": {"size": 3_200_000}}, "damaged manifest: input.size"),
+        ({"input": {"size": 96, "dtype": "uint8"}}, "needs a scale"),
+        ({"framing": [0.5, 0.5, 0.5, 0.5]}, "framing .* no box around a board"),
+        ({"framing": [0, 0, 1e30, 1]}, "no box around a board"),
+        ({"framing": []}, "damaged manifest: framing"),
+        ({"output": "rows"}, "only an ncnn export"),
         ({"architecture": {"name": "tiny", "width": 0.5}}, "do not fit"),
         ({"architecture": {"name": "tiny", "width": -1}}, "damaged manifest: width"),
         ({"architecture": {"name": "os"}}, "family 'os', which this dartlit lacks"),
@@ -54,6 +60,13 @@ def test_bad_files(tmp_path):
     save_model(path, FAMILY.build_net(), SMALL)
     path.write_bytes(path.read_bytes()[:-10])
     with pytest.raises(DartlitError, match="not a whole"):
+        load_model(path)
+    with pytest.raises(DartlitError, match=r"is a checkpoint.*model\.safetensors"):
+        load_model(SAMPLES / "run_v1/checkpoints/last.ckpt")
+    net = FAMILY.build_net()
+    next(net.parameters()).data[0] = torch.nan
+    save_model(path, net, SMALL)
+    with pytest.raises(DartlitError, match="NaN"):
         load_model(path)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Protocol
 
 from dartlit.domain.arrays import Floats, Pixels
+from dartlit.errors import UsageError
 from dartlit.models.manifest import Manifest
 from dartlit.models.registry import OwnFamilies
 
@@ -12,6 +13,8 @@ _NCNN = (".param", ".bin")
 
 class Backend(Protocol):
     manifest: Manifest
+    # Of the maps, where the file states them.
+    stated_shapes: list[tuple[int, ...]] | None = None
 
     def run(self, image: Pixels) -> list[Floats]:
         """One image at the input size, to its raw maps."""
@@ -28,6 +31,8 @@ def model_files(path: Path) -> tuple[Path, ...]:
 
 
 def open_backend(path: Path, threads: int | None, own: OwnFamilies, device: str | None) -> Backend:
+    if path.suffix.lower() in (".onnx", *_NCNN) and device not in (None, "cpu"):
+        raise UsageError(f"{path} is an export, which runs on the CPU: {device} needs a .safetensors model")
     if path.suffix.lower() == ".onnx":
         from dartlit.inference.backends.onnx_model import OnnxBackend
 

@@ -1,6 +1,7 @@
 """A `.param` and `.bin` export in ncnn. The manifest follows the weights, where ncnn never reads."""
 
 import hashlib
+import os
 from pathlib import Path
 
 import ncnn
@@ -8,7 +9,7 @@ import numpy as np
 
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.errors import DartlitError
-from dartlit.inference.backends import ncnn_files
+from dartlit.inference.backends import Backend, ncnn_files
 from dartlit.models.manifest import Manifest
 
 INPUT_NAME, ROWS_NAME = "in0", "rows"
@@ -45,13 +46,13 @@ def is_our_graph(graph: Path) -> bool:
     return weights.is_file() and _read_trailer(weights)[0] == _digest(_read_graph(graph))
 
 
-class NcnnBackend:
+class NcnnBackend(Backend):
     def __init__(self, path: Path, threads: int | None = None) -> None:
         graph, weights = ncnn_files(path)
-        try:
-            param, (digest, text) = _read_graph(graph), _read_trailer(weights)
-        except OSError as error:
-            raise DartlitError(f"an ncnn model is two files: cannot read {error.filename}") from error
+        for file in (graph, weights):
+            if not file.is_file():
+                raise DartlitError(f"an ncnn model is two files: there is no file at {file}")
+        param, (digest, text) = _read_graph(graph), _read_trailer(weights)
         self.manifest = Manifest.parse(text, weights)
         if digest != _digest(param):
             raise DartlitError(f"{graph} is not the graph that {weights} was exported with")
@@ -60,15 +61,23 @@ class NcnnBackend:
             setattr(self._net.opt, f"use_{shortcut}", False)
         if threads:
             self._net.opt.num_threads = threads
-        if self._net.load_param_mem(param) or self._net.load_model(str(weights)):
+        if self._net.load_param_mem(param) or self._net.load_model(os.fsencode(weights)):
             raise DartlitError(f"ncnn cannot load {graph}")
+        self._path, self._outputs = graph, sorted(self._net.output_names())
+        form, gives_rows = self.manifest.input, self._outputs == [ROWS_NAME]
+        if (form.layout, form.dtype, self.manifest.output == "rows") != ("nchw", "float32", gives_rows):
+            raise DartlitError(
+                f"{graph} does not fit its manifest: its graph takes nchw float32, and gives {self._outputs}"
+            )
 
     def run(self, image: Pixels) -> list[Floats]:
         planes = self.manifest.input.prepare(image)[0]
         with self._net.create_extractor() as extractor:
             extractor.input(INPUT_NAME, ncnn.Mat(planes))
-            if self.manifest.output == "rows":
-                rows = extractor.extract(ROWS_NAME)[1]
-                # With no detections, ncnn's layers give their own input, or nothing.
-                return [np.array(rows) if rows.dims == 2 and rows.w == 6 else np.empty((0, 6))]
-            return [np.array(extractor.extract(name)[1]) for name in sorted(self._net.output_names())]
+            statuses, blobs = zip(*map(extractor.extract, self._outputs), strict=True)
+            if any(statuses):
+                raise DartlitError(f"{self._path} does not fit its manifest: ncnn cannot run it at that size")
+            # With no detections, ncnn's layers give their own input, or nothing.
+            if self.manifest.output == "rows" and (blobs[0].dims, blobs[0].w) != (2, 6):
+                return [np.empty((0, 6))]
+            return [np.array(blob) for blob in blobs]

@@ -5,18 +5,31 @@ from pathlib import Path
 import torch
 
 from dartlit.domain.arrays import Floats, Pixels
+from dartlit.errors import UsageError
+from dartlit.inference.backends import Backend
 from dartlit.models.model_file import load_model
 from dartlit.models.net_input import memory_format_for, pixels_to_input
 from dartlit.models.registry import OwnFamilies
 
 
-class TorchBackend:
+def _device_named(name: str | None) -> torch.device:
+    """With no name, a CUDA GPU where there is one."""
+    if name is None:
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if name != "cpu":
+        gpus = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+        here = ["cpu", *["cuda"] * bool(gpus), *gpus, *["mps"] * torch.backends.mps.is_available()]
+        if name not in here:
+            raise UsageError(f"there is no device {name} here, only {', '.join(here)}")
+    return torch.device(name)
+
+
+class TorchBackend(Backend):
     def __init__(self, path: Path, threads: int | None, own: OwnFamilies, device: str | None) -> None:
-        """With no `device`, it runs on a CUDA GPU where there is one."""
+        self._device = _device_named(device)
         net, self.manifest = load_model(path, own)
         if threads:
             torch.set_num_threads(threads)
-        self._device = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
         self._net = net.to(self._device, memory_format=memory_format_for(self._device.type))  # type: ignore[call-overload]
 
     @torch.inference_mode()
