@@ -20,9 +20,9 @@ class Photo:
 
     def __init__(self, source: object, input_size: int) -> None:
         self._input_size = input_size
-        self._path = Path(source) if isinstance(source, str | os.PathLike) else None
-        if self._path:
-            self.pixels, self.size = read_image(self._path, input_size)
+        self._file = _as_file(source)
+        if self._file is not None:
+            self.pixels, self.size = read_image(self._file, input_size)
         else:
             self.pixels = _to_pixels(source)
             self.size = self.pixels.shape[1], self.pixels.shape[0]
@@ -31,9 +31,15 @@ class Photo:
         if window == WHOLE:
             return stretch(self.pixels, self._input_size)
         shortfall = self._input_size / (window.size * self.pixels.shape[1::-1]).min()
-        if self._path and shortfall > 1 and self.pixels.shape[1] < self.size[0]:
-            self.pixels = read_image(self._path, math.ceil(shortfall * min(self.pixels.shape[:2]))).pixels
+        if self._file and shortfall > 1 and self.pixels.shape[1] < self.size[0]:
+            self.pixels = read_image(self._file, math.ceil(shortfall * min(self.pixels.shape[:2]))).pixels
         return cut_window(self.pixels, window, self._input_size)
+
+
+def _as_file(source: object) -> Path | bytes | None:
+    if isinstance(source, str | os.PathLike):
+        return Path(os.fsdecode(source))
+    return bytes(source) if isinstance(source, bytes | bytearray | memoryview) else None
 
 
 def _to_pixels(source: object) -> Pixels:
@@ -59,6 +65,5 @@ def _to_pixels(source: object) -> Pixels:
         from dartlit.media.video import frame_pixels
 
         return frame_pixels(source)
-    raise TypeError(
-        f"expected a path, an RGB array, a PIL image or a video frame, got {type(source).__name__}"
-    )
+    kinds = "a path, a file's bytes, an RGB array, a PIL image or a video frame"
+    raise TypeError(f"expected {kinds}, got {type(source).__name__}")

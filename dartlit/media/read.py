@@ -1,18 +1,24 @@
 """The one function through which a file becomes pixels."""
 
+import io
 import math
+import stat
 import warnings
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from pi_heif import register_heif_opener
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
-from pillow_heif import register_heif_opener
 
 from dartlit.domain.arrays import Pixels
 from dartlit.errors import DartlitError
 
 MOST_PIXELS = 200_000_000
+# Above this, a decoded image is reduced before anything copies it, and a strip at a time.
+_LARGE_PIXELS, _STRIP_PIXELS = 50_000_000, 4_000_000
+# What is left is mostly enough for the board's window too, which spares decoding the file again.
+_MOST_REDUCTION = 4
 # A crop may hang this share of its side over the photo's edge, and is then clipped.
 _CROP_OVERHANG = 0.1
 _QUARTER_TURNED = (5, 6, 7, 8)
@@ -40,23 +46,40 @@ class Decoded(NamedTuple):
     full_size: tuple[int, int]  # width and height of the upright image, before any reduction or crop
 
 
-def read_image(path: Path, least_side: int | None = None, crop: _Crop | None = None) -> Decoded:
-    """Returns the upright image, or its `crop` (y0, y1, x0, x1).
-
-    A big JPEG is decoded at reduced size, as long as both sides keep `least_side` pixels.
-    """
+def require_file(path: Path) -> None:
+    """Opening a named pipe would wait for ever."""
     try:
-        with Image.open(path) as image:
+        status = path.stat()
+    except OSError as error:
+        raise ImageError(path, error.strerror or str(error)) from error
+    except ValueError as error:
+        raise ImageError(path, "no file can have that name") from error
+    if not stat.S_ISREG(status.st_mode):
+        kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe or a device"
+        raise ImageError(path, f"it is {kind}, not a file")
+    if not status.st_size:
+        raise ImageError(path, "the file is empty")
+
+
+def read_image(file: Path | bytes, least_side: int | None = None, crop: _Crop | None = None) -> Decoded:
+    """Returns the upright image, or its `crop` (y0, y1, x0, x1), from a file or its content.
+
+    A big image may come back at reduced size, as long as both sides keep `least_side` pixels.
+    """
+    name = "the image's bytes" if isinstance(file, bytes) else file
+    if not isinstance(file, bytes):
+        require_file(file)
+    try:
+        with Image.open(io.BytesIO(file) if isinstance(file, bytes) else file) as image:
             if image.width * image.height > MOST_PIXELS:
                 raise Image.DecompressionBombError
             return _decode(image, least_side, crop)
     except Image.DecompressionBombError as error:
-        raise ImageError(path, f"it has more than {MOST_PIXELS // 10**6} megapixels") from error
+        raise ImageError(name, f"it has more than {MOST_PIXELS // 10**6} megapixels") from error
     except UnidentifiedImageError as error:
-        cause = "it is not a whole image in a known format" if path.stat().st_size else "the file is empty"
-        raise ImageError(path, cause) from error
+        raise ImageError(name, "it is not a whole image in a known format") from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-        raise ImageError(path, getattr(error, "strerror", None) or str(error).strip()) from error
+        raise ImageError(name, getattr(error, "strerror", None) or str(error).strip()) from error
 
 
 def upright_pixels(image: Image.Image) -> Pixels:
@@ -67,20 +90,39 @@ def _decode(image: Image.Image, least_side: int | None, crop: _Crop | None) -> D
     width, height = image.size
     if crop is not None and (crop[1] <= crop[0] or crop[3] <= crop[2]):
         raise ValueError(f"bbox {list(crop)} is empty: its order is y0, y1, x0, x1")
+    shortest = min(crop[1] - crop[0], crop[3] - crop[2]) if crop else min(image.size)
+    shrink = least_side / shortest if least_side else 1
     drafted = None
-    # pillow-heif's draft would swap in the file's thumbnail.
-    if least_side is not None and image.format in ("JPEG", "MPO"):
-        shrink = least_side / (min(crop[1] - crop[0], crop[3] - crop[2]) if crop else min(image.size))
+    # A HEIC's draft would swap in the file's thumbnail.
+    if least_side and image.format in ("JPEG", "MPO"):
         drafted = image.draft(None, (math.ceil(width * shrink), math.ceil(height * shrink)))
     image.load()
-    if not drafted:
+    extent: _Crop = (0, 0, *image.size)
+    if drafted:
+        extent = drafted[1]
+    else:
         width, height = image.size
-    elif drafted[1][2:] != image.size:
-        # A reduced JPEG is padded to whole pixels. Left in, that would shift every point.
-        image = image.resize(image.size, Image.Resampling.BICUBIC, drafted[1])
+        factor = min(int(1 / shrink), _MOST_REDUCTION)
+        if width * height > _LARGE_PIXELS and factor > 1:
+            image, extent = _reduced(image, factor), (0, 0, width / factor, height / factor)
+    if extent[2:] != image.size:
+        # A reduced image is padded to whole pixels. Left in, that would shift every point.
+        image = image.resize(image.size, Image.Resampling.BICUBIC, extent)
     full_size = (height, width) if _orientation(image) in _QUARTER_TURNED else (width, height)
     image = _upright_rgb(image)
     return Decoded(np.asarray(_cut(image, crop, full_size) if crop else image), full_size)
+
+
+def _reduced(image: Image.Image, factor: int) -> Image.Image:
+    reduced = Image.new("RGB", (math.ceil(image.width / factor), math.ceil(image.height / factor)))
+    reduced.getexif()[ExifTags.Base.Orientation] = _orientation(image)
+    reduced.info["exif"] = reduced.getexif().tobytes()
+    rows = factor * math.ceil(_STRIP_PIXELS / image.width / factor)
+    for top in range(0, image.height, rows):
+        strip = image.crop((0, top, image.width, min(top + rows, image.height)))
+        reduced.paste(_rgb(strip).reduce(factor), (0, top // factor))
+    image.close()
+    return reduced
 
 
 def _orientation(image: Image.Image) -> object:
@@ -88,8 +130,10 @@ def _orientation(image: Image.Image) -> object:
 
 
 def _upright_rgb(image: Image.Image) -> Image.Image:
-    if _orientation(image) != 1:
-        image = ImageOps.exif_transpose(image)
+    return _rgb(image if _orientation(image) == 1 else ImageOps.exif_transpose(image))
+
+
+def _rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):
         # Pillow's own conversion clips 16 bits at 255.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))

@@ -1,3 +1,4 @@
+import os
 import shutil
 import struct
 import zlib
@@ -65,13 +66,12 @@ FORMS = {
         path, "MPO", save_all=True, append_images=[IMAGE.rotate(90)], quality=95
     ),
     "cmyk.jpg": lambda path: IMAGE.convert("CMYK").save(path, quality=95),
-    "a.heic": lambda path: IMAGE.save(path, quality=95, thumbnails=[600]),
     "a.webp": lambda path: IMAGE.save(path, quality=95),
     "alpha.png": lambda path: IMAGE.convert("RGBA").save(path),
     "deep.png": lambda path: cv2.imwrite(str(path), PICTURE[..., ::-1].astype(np.uint16) * 257),
     "png-in-disguise.jpg": lambda path: IMAGE.save(path, "PNG"),
     **{f"turned{n}.jpg": lambda path, n=n: save_turned(path, PICTURE, n) for n in range(1, 9)},
-    **{f"turned.{kind}": lambda path: save_turned(path, PICTURE, 6) for kind in ("heic", "webp", "tiff")},
+    **{f"turned.{kind}": lambda path: save_turned(path, PICTURE, 6) for kind in ("webp", "tiff")},
 }
 
 
@@ -94,6 +94,9 @@ def test_images_in_memory(scorer, tmp_path):
     frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(PICTURE), "rgb24")
     for image in (IMAGE, turned, frame, RawFrame(PICTURE.tobytes(), 620, 640, "rgb24")):
         assert scorer.score(image) == plain
+    content = (tmp_path / "a.png").read_bytes()
+    assert scorer.score(content) == scorer.score(memoryview(content)) == plain
+    assert scorer.score(b"")["error"] == "it is not a whole image in a known format"
     assert_scores_as(scorer.score(frame.reformat(format="yuv420p")), plain["calibration"])
     with pytest.raises(ValueError, match="uint8"):
         scorer.score(PICTURE / 255)
@@ -180,3 +183,11 @@ def test_logos_and_darts_do_not_hide_a_real_board(real_data, name):
     images = ImageFolder(real_data / "photos" / name)
     rows, _ = read_labels(images.root / "labels.json")
     assert [row.path for row in rows if not shows_board(images.read(row, 400), row.calibration_xy)] == []
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".mp4"])
+def test_names_that_are_no_file(scorer, tmp_path, suffix):
+    os.mkfifo(tmp_path / f"pipe{suffix}")
+    for stem, cause in (("pipe", "a pipe"), ("a\0", "no file can have"), ("\ud800", "no file can have")):
+        (record,) = scorer.score_all(tmp_path / f"{stem}{suffix}")
+        assert cause in record["error"]

@@ -2,9 +2,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from dartlit.data.synthetic.scene import draw_row
+from dartlit.domain.board import STANDARD_BOARD
 from dartlit.media.read import ImageError, read_image
 from dartlit.media.resize import stretch
 from tests.blobs import distance_to_blob, draw_blobs
+from tests.running import SAMPLES
+from tests.scenes import CLEAR_ROW
 
 PICTURE = np.random.default_rng(0).integers(256, size=(6, 8, 3), dtype=np.uint8)
 # How a camera stores the upright picture under each EXIF orientation.
@@ -34,6 +38,12 @@ def test_orientations(tmp_path, orientation):
     )
 
 
+def test_a_heic_comes_upright_and_not_as_its_thumbnail():
+    """pillow-heif wrote the sample, on its side and with a thumbnail of 128 px."""
+    pixels, _ = read_image(SAMPLES / "turned.heic", 32)
+    assert np.abs(pixels - draw_row(CLEAR_ROW, 192, 0, STANDARD_BOARD)[:, 16:-16].astype(int)).mean() < 5
+
+
 def test_sixteen_bits_are_scaled_and_not_clipped(tmp_path):
     Image.fromarray(PICTURE[..., 0].astype(np.uint16) * 257).save(tmp_path / "a.png")
     np.testing.assert_array_equal(read_image(tmp_path / "a.png").pixels[..., 1], PICTURE[..., 0])
@@ -53,6 +63,18 @@ def test_a_point_keeps_its_place_through_reduced_decoding_cropping_and_stretchin
     assert full_size == (width, height)
     assert 160 <= min(image.shape[:2]) < 320
     assert distance_to_blob(stretch(image, 160), ((x - x0) / (x1 - x0), (y - y0) / (y1 - y0)), 15) < 0.1
+
+
+@pytest.mark.parametrize(("mode", "orientation"), [("RGB", 1), ("RGBA", 6), ("P", 3), ("L", 8)])
+def test_a_huge_image_is_reduced_in_strips_and_keeps_its_points(tmp_path, monkeypatch, mode, orientation):
+    monkeypatch.setattr("dartlit.media.read._LARGE_PIXELS", 10**5)
+    monkeypatch.setattr("dartlit.media.read._STRIP_PIXELS", 10**4)
+    path = save_turned(tmp_path / "a.png", draw_blobs(801, 703, [(0.9, 0.8)], 12), orientation)
+    stored = Image.open(path)
+    stored.convert(mode, palette=Image.Palette.ADAPTIVE).save(path, exif=stored.getexif())
+    image, full_size = read_image(path, 160)
+    assert (image.shape, full_size) == ((176, 201, 3), (801, 703))
+    assert distance_to_blob(stretch(image, 160), (0.9, 0.8), 15) < 0.1
 
 
 def test_a_thin_line_survives_a_large_reduction():

@@ -1,3 +1,5 @@
+import logging
+
 import av
 import numpy as np
 import pytest
@@ -94,3 +96,47 @@ def test_a_file_that_breaks_off(tmp_path, name, kept):
     path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
     with pytest.raises(ImageError, match=name):
         list(read_video(path))
+
+
+@pytest.mark.parametrize("name", ["a.ts", "a.mp4"])
+def test_it_goes_on_after_a_lost_packet(tmp_path, caplog, monkeypatch, name):
+    monkeypatch.setattr("dartlit.media.video.logger", logging.getLogger())
+    noise = np.random.default_rng(0).integers(256, size=(20, 3, 64, 64), dtype=np.uint8)
+    path = write_video(tmp_path / name, [av.VideoFrame.from_ndarray(planes, "yuv444p") for planes in noise])
+    with av.open(path) as video:
+        start = [packet.pos for packet in video.demux()][8]
+    data = path.read_bytes()
+    # A transport stream loses one of its 188-byte cells, and an MP4 the start of a frame.
+    lost = data[: start + 376] + data[start + 564 :], data[:start] + b"\xff" * 99 + data[start + 99 :]
+    path.write_bytes(lost[name == "a.mp4"])
+    frames = list(read_video(path))
+    assert len(frames) >= 19
+    assert frames[-1].time - frames[0].time == pytest.approx(1.9)
+    assert "is damaged near frame" in caplog.text
+
+
+@pytest.mark.parametrize("full_range", [False, True])
+def test_ycgco(full_range):
+    picture = gradient(96, 64)
+    red, green, blue = np.moveaxis(picture * 1.0 if full_range else 16 + picture * (219 / 255), 2, 0)
+    planes = [green / 2 + (red + blue) / 4, green / 2 - (red + blue) / 4 + 128, (red - blue) / 2 + 128]
+    frame = av.VideoFrame.from_ndarray(np.round(planes).astype(np.uint8), "yuv444p")
+    frame.colorspace, frame.color_range = 8, 1 + full_range
+    for stored in (frame, subsampled(frame)):
+        assert np.abs(frame_pixels(stored) - picture.astype(int)).max() <= 3
+
+
+def subsampled(frame):
+    luma, *chroma = frame.to_ndarray()
+    planes = np.concatenate([luma.ravel(), *(plane[::2, ::2].ravel() for plane in chroma)])
+    small = av.VideoFrame.from_ndarray(planes.reshape(-1, frame.width), "yuv420p")
+    small.colorspace, small.color_range = frame.colorspace, frame.color_range
+    return small
+
+
+@pytest.mark.parametrize("matrix", [3, *range(10, 18)])
+def test_the_matrices_that_ffmpeg_refuses_are_read_as_bt2020(matrix):
+    picture = gradient(96, 64)
+    frame = av.VideoFrame.from_ndarray(np.array(to_yuv(picture, "yuv444p", "bt2020")), "yuv444p")
+    frame.colorspace = matrix
+    assert np.abs(frame_pixels(frame) - picture.astype(int)).max() <= 2
