@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from dartlit.cli.exits import report
+from dartlit.cli.flags import whole_number
 from dartlit.cli.model_flags import add_model_flags, open_model
 from dartlit.curation.prelabelling import PREVIEWS, prelabel
 from dartlit.models.starter import STARTER
@@ -19,15 +20,21 @@ _NEXT_STEPS = """\
 
 
 def main(arguments: list[str]) -> int:
-    description = "Makes Label Studio tasks from photos, with a model's points filled in."
+    description = "Makes Label Studio tasks from photos and videos, with a model's points filled in."
     parser = argparse.ArgumentParser("dartlit prelabel", description=description)
-    parser.add_argument("photos", type=Path, metavar="PHOTOS", help="a folder, searched at any depth")
+    parser.add_argument(
+        "photos", type=Path, metavar="PHOTOS", help="a video, or a folder, searched at any depth"
+    )
     parser.add_argument("--output", type=Path, required=True, metavar="DIR")
     parser.add_argument("--model", type=Path, default=STARTER, help="default: the starter")
+    parser.add_argument(
+        "--every", type=whole_number(1), metavar="N", help="take every Nth frame (default: one a second)"
+    )
     add_model_flags(parser)
     options = parser.parse_args(arguments)
-    done = prelabel(open_model(options.model, options), options.photos, options.output)
+    done = prelabel(open_model(options.model, options), options.photos, options.output, options.every)
     status = max(map(report, done.errors), default=0)
-    places = {"folder": options.output.absolute(), "previews": PREVIEWS, "photos": options.photos}
+    home = options.photos if options.photos.is_dir() else options.output
+    places = {"folder": options.output.absolute(), "previews": PREVIEWS, "photos": home}
     print(_NEXT_STEPS.format(**done._asdict(), **places))
     return status

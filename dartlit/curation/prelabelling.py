@@ -1,9 +1,8 @@
-"""From a folder of photos to Label Studio tasks that hold a model's points."""
+"""From photos and videos to Label Studio tasks that hold a model's points."""
 
 import json
 import math
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ import cv2
 from dartlit.common.atomic import write_atomically
 from dartlit.common.outputs import Outputs
 from dartlit.common.progress import with_progress
+from dartlit.curation.stills import STILLS, Still, Stills, keep
 from dartlit.data.labels.label_studio import CONFIG, make_task
 from dartlit.data.labels.marks import Mark, MarkedImage
 from dartlit.domain.board import CALIBRATION_NAMES
@@ -20,7 +20,7 @@ from dartlit.errors import DartlitError
 from dartlit.inference.detector import Detector
 from dartlit.inference.locate import Located, locate
 from dartlit.media.encode import encode_image
-from dartlit.media.files import is_video, media_in
+from dartlit.media.files import media_in
 from dartlit.media.photo import Photo
 from dartlit.media.read import ImageError, read_image
 
@@ -35,38 +35,48 @@ class Prelabelled(NamedTuple):
     errors: list[ImageError]
 
 
-def prelabel(model: Detector, photos: Path, output: Path) -> Prelabelled:
-    previews = output.resolve() / PREVIEWS
-    if photos.resolve().is_relative_to(previews):
-        raise DartlitError(f"the previews in {previews} would overwrite the photos: name another --output")
-    files = [
-        file
-        for file in media_in(photos)
-        if not is_video(file) and not file.resolve().is_relative_to(previews)
-    ]
-    if not files:
-        raise DartlitError(f"{photos} is not a folder that holds photos")
-    outputs = Outputs(files)
+def prelabel(model: Detector, photos: Path, output: Path, every: int | None = None) -> Prelabelled:
+    """`photos` is a folder, or one photo or video. `every` counts a video's frames."""
+    files = _files_of(photos, output)
+    outputs = Outputs(files.values())
     config = outputs.claim(output / "config.xml", lambda path: path.read_bytes() == CONFIG.encode())
     task_file = outputs.claim(output / "tasks.json", _is_our_tasks)
+    stills = Stills(output, outputs, every)
     tasks: list[dict[str, Any]] = []
     errors = []
-    for file in with_progress(files, "Prelabelling"):
-        name = file.relative_to(photos).as_posix()
+    for name, file in with_progress(files.items(), "Prelabelling"):
         try:
-            located = locate(model, Photo(file, model.manifest.input.size))
-            jpeg, size = _preview(file)
+            for still in stills.of(file, name):
+                tasks.append(_task(model, still, output / PREVIEWS, outputs))
         except ImageError as error:
             errors.append(error)
-            continue
-        preview = _keep(jpeg, previews, f"{name}.jpg", outputs)
-        marks, certainty = (_marks(located.prediction), _certainty(model, located)) if located else ([], 0.0)
-        image = MarkedImage(name, name, [file.absolute()], marks, size=size)
-        tasks.append(make_task(image, f"{PREVIEWS}/{preview.relative_to(previews).as_posix()}", certainty))
     tasks.sort(key=lambda task: task["predictions"][0]["score"])
     write_atomically(config, CONFIG.encode())
     write_atomically(task_file, json.dumps(tasks, indent=1).encode())
     return Prelabelled(len(tasks), sum(not task["predictions"][0]["result"] for task in tasks), errors)
+
+
+def _files_of(photos: Path, output: Path) -> dict[str, Path]:
+    """By their names under `photos`."""
+    previews, stills = (output.resolve() / name for name in (PREVIEWS, STILLS))
+    if photos.resolve().is_relative_to(previews):
+        raise DartlitError(f"the previews in {previews} would overwrite the photos: name another --output")
+    if photos.exists() and not photos.is_dir():
+        return {photos.name: photos}
+    ours = {previews} if photos.resolve().is_relative_to(stills) else {previews, stills}
+    files = [file for file in media_in(photos) if ours.isdisjoint(file.resolve().parents)]
+    if not files:
+        raise DartlitError(f"{photos} is neither a video nor a folder that holds photos or videos")
+    return {file.relative_to(photos).as_posix(): file for file in files}
+
+
+def _task(model: Detector, still: Still, previews: Path, outputs: Outputs) -> dict[str, Any]:
+    located = locate(model, Photo(still.file, model.manifest.input.size))
+    jpeg, size = _preview(still.file)
+    preview = keep(jpeg, previews, f"{still.name}.jpg", outputs).relative_to(previews)
+    marks, certainty = (_marks(located.prediction), _certainty(model, located)) if located else ([], 0.0)
+    image = MarkedImage(still.name, still.name, [still.file.absolute()], marks, size=size)
+    return make_task(image, f"{PREVIEWS}/{preview.as_posix()}", certainty)
 
 
 def _marks(seen: Prediction) -> list[Mark]:
@@ -94,14 +104,6 @@ def _preview(source: Path) -> tuple[bytes, tuple[int, int]]:
     shrink = min(1, _PREVIEW_SIDE / max(pixels.shape))
     width, height = (math.ceil(side * shrink) for side in pixels.shape[1::-1])
     return encode_image(cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)), (width, height)
-
-
-def _keep(jpeg: bytes, folder: Path, name: str, outputs: Outputs) -> Path:
-    """Tasks that were imported earlier still show their picture, so a different one never takes its name."""
-    paths = (folder / (str(copy) if copy > 1 else "") / name for copy in count(1))
-    path = outputs.claim_first(paths, lambda path: path.read_bytes() == jpeg)
-    write_atomically(path, jpeg)
-    return path
 
 
 def _is_our_tasks(path: Path) -> bool:

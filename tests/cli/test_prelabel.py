@@ -1,7 +1,9 @@
 import json
+import os
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
+import av
 import numpy as np
 import pytest
 from PIL import ExifTags, Image
@@ -14,6 +16,7 @@ from dartlit.domain.board import STANDARD_BOARD
 from dartlit.inference.verify import shows_board
 from tests.running import SAMPLE_MODEL, SAMPLES, dartlit
 from tests.scenes import CLEAR_ROW, clutter, paste
+from tests.videos import write_video
 
 SIDE, CORNER, FRAME = 500, (700, 200), (1400, 900)
 
@@ -105,3 +108,35 @@ def test_anothers_file_is_kept(prelabelled, tmp_path, name):
     (tmp_path / name).write_bytes(exported)
     assert prelabel(prelabelled / "photos", tmp_path) == 1
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [exported]
+
+
+def converted(output, labels):
+    """The rows, each of whose images must open as training opens it."""
+    assert dartlit("convert", output / "tasks.json", "--output", labels) == 0
+    rows, bad = ImageFolder(labels.parent).check(read_labels(labels)[0])
+    assert bad == []
+    return rows
+
+
+@pytest.mark.parametrize(("more", "frames"), [([], [0, 10]), (["--every", 5], [0, 5, 10])])
+def test_a_videos_frames_become_files_to_train_on(tmp_path, more, frames):
+    picture = draw_row(CLEAR_ROW, 512, 0, STANDARD_BOARD)
+    still = [av.VideoFrame.from_ndarray(picture, "rgb24").reformat(format="yuv420p") for _ in range(12)]
+    video = write_video(tmp_path / "game.mp4", still)
+    for source in (video, tmp_path):  # the second round must not take the first's stills for photos
+        assert prelabel(source, tmp_path / "tasks", *more) == 0
+    rows = converted(tmp_path / "tasks", tmp_path / "labels.json")
+    assert [row.path for row in rows] == [f"tasks/stills/game.mp4/{frame:06d}.jpg" for frame in frames]
+    np.testing.assert_allclose(rows[-1].calibration_xy, CLEAR_ROW.calibration_xy, atol=0.01)
+
+
+def test_names_in_latin_1(tmp_path):
+    (tmp_path / "photos").mkdir()
+    for seed, name in enumerate([b"caf\xe9.jpg", b"caf\xe8.jpg"]):
+        picture = Image.fromarray(draw_row(CLEAR_ROW, 512, seed, STANDARD_BOARD))
+        picture.save(tmp_path / "photos" / os.fsdecode(name))
+    assert prelabel(tmp_path / "photos", tmp_path / "tasks") == 0
+    assert "\\udc" not in (tmp_path / "tasks/tasks.json").read_text()
+    rows = converted(tmp_path / "tasks", tmp_path / "labels.json")
+    originals = {file.read_bytes() for file in (tmp_path / "photos").iterdir()}
+    assert {(tmp_path / row.path).read_bytes() for row in rows} == originals
