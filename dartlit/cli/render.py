@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from dartlit.cli.flags import whole_number
+from dartlit.common.outputs import can_name_a_file
 from dartlit.data.datasets.rendered import RenderedImages
 from dartlit.data.labels.json_file import read_labels
 from dartlit.data.labels.rows import BadRow, Row, report_bad_rows
@@ -55,4 +56,6 @@ def _fault(row: Row) -> str | None:
         return "a board cannot be drawn without its four calibration points"
     if Path(row.path).is_absolute() or ".." in Path(row.path).parts:
         return "its image would lie outside the output folder"
+    if not can_name_a_file(row.path):
+        return "no file can have that name"
     return None

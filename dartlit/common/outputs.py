@@ -21,6 +21,13 @@ def head_of(path: Path, length: int) -> bytes:
         return file.read(length)
 
 
+def can_name_a_file(name: str) -> bool:
+    try:
+        return b"\0" not in os.fsencode(name)
+    except UnicodeError:
+        return False
+
+
 class Outputs:
     """Claim each output before the work starts, and write it with `write_atomically`."""
 
@@ -46,6 +53,8 @@ class Outputs:
         return path
 
     def _refusal(self, path: Path, is_ours: IsOurs) -> DartlitError | None:
+        if not can_name_a_file(str(path)):
+            return DartlitError(f"cannot write {path}: no file can have that name")
         if path.is_char_device():  # such as /dev/null, which holds nothing to lose
             return None
         if _identity(path) in self._inputs or os.path.realpath(path) in self._claimed:

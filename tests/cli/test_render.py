@@ -27,3 +27,10 @@ def test_rows_that_cannot_be_drawn(tmp_path, capsys):
     assert dartlit(*command, "--on-bad", "skip") == 0
     assert "Skipping 2 bad rows" in capsys.readouterr().err
     assert list(tmp_path.rglob("*.jpg")) == [tmp_path / "out/day 1/img10.jpg"]
+
+
+def test_a_run_that_failed_can_be_repeated_but_no_other_image_is_replaced(tmp_path):
+    command = ["render", "--output", tmp_path, "--count", 2, "--size", 64]
+    for more, status in (([], 0), ([], 0), (["--seed", 1], 1)):
+        (tmp_path / "labels.json").unlink(missing_ok=True)
+        assert dartlit(*command, *more) == status

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from dartlit.common.atomic import write_atomically
@@ -14,13 +15,22 @@ from dartlit.media.encode import encode_image
 
 
 def write_set(folder: Path, rows: Sequence[Row], size: int, draw: Callable[[Row, int], Pixels]) -> Path:
-    """Returns the labels file, which is written last. No file is overwritten: it might be a real photo."""
-    labels, outputs = folder / "labels.json", Outputs()
-    for path in (labels, *(folder / row.path for row in rows)):
-        outputs.claim(path, never)
+    """Returns the labels file, which is written last.
+
+    An image might be a real photo, so it is replaced only by itself, as when a run that failed is repeated.
+    """
+
+    def encoded(row: Row) -> bytes:
+        return encode_image(draw(row, size), "PNG" if Path(row.name).suffix.lower() == ".png" else "JPEG")
+
+    def is_drawn_from(row: Row, path: Path) -> bool:
+        return path.read_bytes() == encoded(row)
+
+    outputs = Outputs()
+    labels = outputs.claim(folder / "labels.json", never)
+    for row in rows:
+        outputs.claim(folder / row.path, partial(is_drawn_from, row))
     for row in with_progress(rows, "Rendering"):
-        path = folder / row.path
-        image_format = "PNG" if path.suffix.lower() == ".png" else "JPEG"
-        write_atomically(path, encode_image(draw(row, size), image_format))
+        write_atomically(folder / row.path, encoded(row))
     write_labels(labels, (replace(row, crop=Crop(0, size, 0, size)) for row in rows))
     return labels
