@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -22,7 +23,7 @@ SET, THREADS, YOLO_SIZE = "cabinet", 2, 800
 
 
 def _yolo_python(environment: Path) -> Path:
-    python = environment / "bin" / "python"
+    python = Path(sysconfig.get_path("scripts", "venv", {"base": str(environment)}), "python")
     if not (environment / ".installed").exists():
         subprocess.run([sys.executable, "-m", "venv", environment], check=True)
         # Without its dependencies at first, which would bring an OpenCV that needs a display.

@@ -11,6 +11,7 @@ import secrets
 import socket
 import subprocess
 import sys
+import sysconfig
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -47,14 +48,13 @@ class Server:
 
 
 def _install() -> Path:
+    tools = Path(sysconfig.get_path("scripts", "venv", {"base": str(ENVIRONMENT)}))
     if not (ENVIRONMENT / ".installed").exists():
         print(f"Installing Label Studio in {ENVIRONMENT}", flush=True)
         subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
-        subprocess.run(
-            [ENVIRONMENT / "bin" / "pip", "install", "--quiet", "label-studio>=1.21,<2"], check=True
-        )
+        subprocess.run([tools / "pip", "install", "--quiet", "label-studio>=1.21,<2"], check=True)
         (ENVIRONMENT / ".installed").touch()
-    return ENVIRONMENT / "bin" / "label-studio"
+    return tools / "label-studio"
 
 
 def _free_port() -> int:

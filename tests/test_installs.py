@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 from importlib import metadata
 from pathlib import Path
@@ -31,13 +32,13 @@ def wheel(tmp_path_factory):
 def environment_with(wheel, packages, folder):
     """Links the packages, and what they require, from this environment, so that nothing is downloaded."""
     venv.create(folder)
-    site = Path(sysconfig.get_path("purelib", "venv", {"base": folder}))
+    site, tools = (Path(sysconfig.get_path(own, "venv", {"base": folder})) for own in ("purelib", "scripts"))
     run(
         sys.executable,
         "-m",
         "pip",
         "--python",
-        folder / "bin/python",
+        tools / "python",
         "install",
         "--no-deps",
         "--no-index",
@@ -57,11 +58,12 @@ def environment_with(wheel, packages, folder):
         for need in map(Requirement, package.requires or []):
             if not need.marker or need.marker.evaluate({"extra": extra}):
                 wanted += [(need.name, own) for own in ("", *need.extras)]
-    return folder / "bin"
+    return tools
 
 
 def test_a_plain_install_trains(wheel, tmp_path):
-    needs = [need.name for need in map(Requirement, metadata.requires("dartlit")) if not need.marker]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    needs = [Requirement(need).name for need in project["dependencies"]]
     tools = environment_with(wheel, needs, tmp_path / "env")
     brief = ["data.train_images=4", "data.val_images=2", "data.epoch_images=4"]
     run(tools / "dartlit", "train", "experiment=quick", "model=ssd", *SMALL_RUN, *brief, cwd=tmp_path)
