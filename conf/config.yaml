@@ -15,6 +15,7 @@ init_required: false
 resume: null
 keep: best
 origin: ""
+tensorboard: true
 
 data:
   input_size: 800
@@ -36,6 +37,11 @@ optimizer:
   weight_decay: 0.05
   warmup: 0.03
   average_decay: 0.998
+
+# Your own, each with a _target_: see docs/extending.md.
+schedule: {}
+callbacks: {}
+loggers: {}
 
 trainer:
   max_epochs: 100

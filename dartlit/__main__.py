@@ -10,6 +10,7 @@ _COMMANDS = {
     "train": "train a detector",
     "sweep": "search for the best settings",
     "evaluate": "measure a model against labels, or compare two",
+    "compare": "set any number of runs and models side by side",
     "predict": "score photos and videos",
     "export": "write a model for ONNX Runtime or ncnn",
     "convert": "bring labels from another tool, or take them to one",

@@ -2,6 +2,7 @@
 # The augmentation of the DeepDarts paper, which leaves colour alone.
 augment:
   p: 0.8
+  relight: true
   steps:
     warp:
       _target_: dartlit.training.data.board_warp.BoardWarp

@@ -9,6 +9,8 @@ origin: >-
   Trained on rendered images alone, by python -m dartlit.train experiment=starter.
   Its model card, dartlit/models/starter/README.md, says where it fails.
 keep: last
+augment:
+  relight: true
 data:
   # Photos are cropped more tightly than most scenes are.
   patch_zoom: 1.1

@@ -2,6 +2,8 @@
 model:
   _target_: dartlit.models.point.Point
   width: 1.0
+  backbone: null
+  pretrained: false
   box_size: 0.02
   second_look: true
 

@@ -2,6 +2,8 @@
 model:
   _target_: dartlit.models.ssd.Ssd
   width: 1.0
+  backbone: null
+  pretrained: false
   box_size: 0.025
   match_iou: 0.35
   background_id: 0  # the background's column of the logits, from 0 to 5

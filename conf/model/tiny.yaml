@@ -2,6 +2,8 @@
 model:
   _target_: dartlit.models.tiny.Tiny
   width: 1.0
+  backbone: null
+  pretrained: false
   heads: 1
   box_size: 0.025
   edge_margin: 0.0

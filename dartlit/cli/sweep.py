@@ -7,51 +7,37 @@ from functools import partial
 from pathlib import Path
 
 import optuna
-import yaml
-from omegaconf import OmegaConf
 from optuna.trial import TrialState
-from pydantic import ValidationError
 
-from dartlit.cli.config.overrides import changes_results, compose_config, config_folder
+from dartlit.cli.config.overrides import changes_results, compose_config
 from dartlit.cli.config.planning import plan_run, resolve
 from dartlit.cli.config.runs import saved_config, train_in
+from dartlit.cli.config.spaces import read_space
 from dartlit.cli.flags import whole_number
 from dartlit.errors import DartlitError, UsageError
 from dartlit.training.distributed.ranks import Ranks
 from dartlit.training.runs.dashboard import show_failed_start
 from dartlit.training.runs.folder import RunFolder
-from dartlit.training.sweeps.pruning import Pruning
-from dartlit.training.sweeps.space import Space, as_overrides
+from dartlit.training.sweeps.objective import Objective, check_metric
+from dartlit.training.sweeps.space import PCS, Space, as_overrides
 from dartlit.training.sweeps.study import Search, open_study, sqlite_url
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        "dartlit sweep", description="Searches for the best validation PCS. Run it again to carry on."
+        "dartlit sweep", description="Searches for the best settings. Run it again to carry on."
     )
     add = parser.add_argument
     add("overrides", nargs="*", metavar="OVERRIDE", help="as for train; they hold for every trial")
     add("--space", default="default", metavar="NAME|FILE", help="a name in conf/sweep/, or a YAML file")
     add("--trials", type=whole_number(1), help="how many the study should have in all (default: the space's)")
+    add("--metric", metavar="NAME", help="any logged metric, such as val/loss (default: val/pcs)")
+    add("--direction", choices=["maximize", "minimize"], help="which way --metric is better")
+    add("--seed", type=whole_number(0), help="of the search, so that it can be repeated")
     add("--study", metavar="NAME", help="default: the space's name")
     add("--output", type=Path, metavar="DIR", help="holds the trials' runs (default: runs/sweeps/STUDY)")
     add("--storage", metavar="URL", help="an SQLAlchemy URL (default: SQLite, in DIR/study.db)")
     return parser.parse_intermixed_args(arguments)
-
-
-def _read_space(name: str) -> Space:
-    built_in = {path.stem: path for path in (config_folder() / "sweep").glob("*.yaml")}
-    path = built_in.get(name, Path(name))
-    if not path.is_file():
-        raise UsageError(f"--space {name} is neither a file nor one of: {', '.join(sorted(built_in))}")
-    try:
-        with path.open("rb") as file:
-            return Space.model_validate(OmegaConf.to_container(OmegaConf.load(file)))
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise UsageError(f"{path}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from error
-    except (yaml.YAMLError, ValueError) as error:
-        raise UsageError(f"{path} is not valid YAML: {error}") from error
 
 
 def _check_before_any_trial(space: Space, overrides: list[str], output: Path) -> None:
@@ -62,12 +48,13 @@ def _check_before_any_trial(space: Space, overrides: list[str], output: Path) ->
         )
     compose_config([*overrides, *as_overrides(space.propose([]) or {})])
     plan = plan_run(resolve(compose_config(overrides)), output)
+    check_metric(space.metric, plan)
     plan.source.load(plan.manifest.board)
 
 
-def _train_trial(overrides: list[str], trial: optuna.Trial, path: Path) -> float:
-    folder, pruning = RunFolder(path), Pruning(trial)
-    pruning.raise_if_pruned()
+def _train_trial(overrides: list[str], metric: str, trial: optuna.Trial, path: Path) -> float:
+    folder, objective = RunFolder(path), Objective(trial, metric)
+    objective.raise_if_pruned()
     overrides = [*overrides, *as_overrides(trial.params)]
     resuming = folder.config.exists() and trial.user_attrs.get("started", False)
     trial.set_user_attr("started", True)
@@ -78,31 +65,38 @@ def _train_trial(overrides: list[str], trial: optuna.Trial, path: Path) -> float
             )
         else:
             values = {**resolve(compose_config(overrides)), "overrides": overrides}
-        figures = train_in(path, values, resuming, [pruning])
+        figures = train_in(path, values, resuming, [objective])
     except DartlitError:
         show_failed_start(path, trial.params)
         raise
-    pruning.raise_if_pruned()
-    return figures["val"]["pcs"]
+    objective.raise_if_pruned()
+    return objective.value(figures["val"], folder, values["keep"])
 
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    space = _read_space(options.space)
+    flags = {
+        key: vars(options)[key] for key in ("metric", "direction", "seed") if vars(options)[key] is not None
+    }
+    space = read_space(options.space, flags, options.overrides)
     name = options.study or Path(options.space).stem
     output = (options.output or Path("runs", "sweeps", name)).absolute()
     _check_before_any_trial(space, options.overrides, output)
     output.mkdir(parents=True, exist_ok=True)
     storage = options.storage or sqlite_url(output / "study.db")
     study = open_study(storage, name, space, list(filter(changes_results, options.overrides)))
-    Search(study, space, output).run(options.trials or space.trials, partial(_train_trial, options.overrides))
+    train = partial(_train_trial, options.overrides, space.metric)
+    Search(study, space, output).run(options.trials or space.trials, train)
 
     states = Counter(trial.state for trial in study.trials)
     print(f"Trials: {', '.join(f'{count} {state.name.lower()}' for state, count in states.items())}")
     if not states[TrialState.COMPLETE]:
         raise DartlitError(f"no trial of the study {name} has run to its end")
     best = study.best_trial
-    print(f"Best: trial {best.number}, with a validation PCS of {best.value:.1f}. Its overrides:")
+    reached = (
+        f"a validation PCS of {best.value:.1f}" if space.metric == PCS else f"{space.metric} {best.value:.4g}"
+    )
+    print(f"Best: trial {best.number}, with {reached}. Its overrides:")
     print(shlex.join([*options.overrides, *as_overrides(best.params)]))
     return 0

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import TypedDict
 
+import numpy as np
+
 from dartlit.domain.metrics import Z_95
 from dartlit.domain.outcomes import Outcome
 
@@ -26,6 +28,15 @@ def mcnemar_p(only_first: int, only_second: int) -> float:
         tail += ways
         ways = ways * (tosses - heads) // (heads + 1)
     return min(1.0, 2 * tail / (1 << tosses))
+
+
+def sign_flip_p(differences: Sequence[int]) -> float:
+    """The exact, two-sided permutation test of paired differences. With only -1, 0 and 1 it is McNemar's."""
+    chances = np.ones(1)
+    for size in filter(None, map(abs, differences)):
+        chances = (np.pad(chances, (0, 2 * size)) + np.pad(chances, (2 * size, 0))) / 2
+    sums = np.arange(len(chances)) - len(chances) // 2
+    return min(1.0, float(chances[np.abs(sums) >= abs(sum(differences))].sum()))
 
 
 def _difference_interval(only_first: int, only_second: int, images: int) -> list[float]:

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from dartlit.data.labels.rows import Row
 from dartlit.domain.arrays import Pixels
 from dartlit.domain.detections import Keypoints
+from dartlit.errors import UsageError
 from dartlit.models.coder import Coder
 
 # From raw maps, targets and their coder, to the named terms of the loss.
@@ -24,6 +25,8 @@ def terms_of(
 ) -> dict[str, Tensor]:
     """`loss`, which is their sum, and each term as `loss_NAME`."""
     terms = loss(maps, targets, coder)
+    if not isinstance(terms, dict):
+        raise UsageError(f"the loss must return a dict of named terms, and returned a {type(terms).__name__}")
     return {
         "loss": torch.stack(list(terms.values())).sum(),
         **{f"loss_{name}": terms[name] for name in terms},

@@ -15,7 +15,8 @@ from dartlit.errors import DartlitError
 from dartlit.training.data.mixing import MixingLoader
 from dartlit.training.data.pasting import Paster
 from dartlit.training.data.patches import Patches
-from dartlit.training.data.samples import Batch, Draw, DrawSampler, Reader, Samples, collate
+from dartlit.training.data.reader import Reader
+from dartlit.training.data.samples import Batch, Draw, DrawSampler, Samples, collate
 from dartlit.training.distributed.hardware import keep_freed_memory, loader_workers
 from dartlit.training.runs.plan import Plan
 
@@ -51,9 +52,11 @@ class DartDataModule(LightningDataModule):
         size, patches = loading.input_size, None
         if loading.patches and (stride := plan.family.patch_stride):
             size = stride * round(loading.patch_zoom * size / stride)
-            patches = Patches(loading.patches, min(loading.patch_size, size), stride)
-        paster = Paster(plan.pasting, rows, self.images, size, plan.manifest.board)
-        read = self.task.reader(Reader(self.images, self._fits_in_cache(rows, size), paster))
+            patches = Patches(
+                loading.patches, min(loading.patch_size, size), stride, plan.augmentation.relight
+            )
+        paster = Paster(plan.pasting, rows, self.images, size, plan.manifest.board, plan.augmentation.relight)
+        read = self.task.reader(self._reader(rows, size, paster))
         encode = partial(self.task.encode, plan.family.coder(size))
         samples = Samples(rows, size, read, encode, plan.augmentation, patches)
         return self._loader(samples, sampler, loading.mixed_batches)
@@ -63,8 +66,7 @@ class DartDataModule(LightningDataModule):
         rank, ranks = self._rank_of()
         # Ranks need equally many batches. The module drops the repeats that this pads them with.
         draws = [Draw((start + rank) % len(rows)) for start in range(0, len(rows), ranks)]
-        read = Reader(self.images, self._fits_in_cache(rows, size))
-        return self._loader(Samples(rows, size, read, self.coder.encode), draws)
+        return self._loader(Samples(rows, size, self._reader(rows, size), self.coder.encode), draws)
 
     def on_before_batch_transfer(self, batch: Batch | DartlitError, dataloader_idx: int) -> Batch:
         if isinstance(batch, DartlitError):
@@ -84,9 +86,11 @@ class DartDataModule(LightningDataModule):
             return self._loading.workers
         return loader_workers(self._on_gpu, self.trainer.num_devices if self.trainer else 1)
 
-    def _fits_in_cache(self, rows: list[Row], size: int) -> bool:
-        """All or nothing: a cache of part of a large set costs memory and saves little."""
-        return len(rows) * 3 * size**2 <= self._loading.cache_mb * 2**20 // max(1, self._workers)
+    def _reader(self, rows: list[Row], size: int, paster: Paster | None = None) -> Reader:
+        reader = Reader(self.images, rows, size, self._loading.cache_mb, paster)
+        if self._workers:
+            reader.fill_cache()
+        return reader
 
     def _loader(
         self, samples: Samples, sampler: DrawSampler | list[Draw], mixed_batches: int = 1

@@ -6,6 +6,11 @@ import pytest
 import torch
 from omegaconf import OmegaConf
 
+from dartlit.data.labels.json_file import read_labels
+from dartlit.media.read import read_image
+from dartlit.models.model_file import load_model
+from dartlit.models.tiny import Tiny
+from dartlit.models.tiny.loss import GridLoss
 from tests.running import (
     SAMPLE_MODEL,
     SMALL_RUN,
@@ -30,6 +35,11 @@ def grid(rendered, tmp_path_factory):
     done = run_module("dartlit.train", "--multirun", *overrides, env=ONE_THREAD)
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("val: PCS") == 2
+    header, line = (line.split() for line in done.stdout.splitlines()[-3:-1])
+    assert (header[:3], line[:6]) == (
+        ["run", "seeds", "images"],
+        [str(folder / "0"), "and", "1", "more", "2", "7"],
+    )
     return folder
 
 
@@ -56,6 +66,14 @@ def test_two_ranks_log_the_figures_that_one_process_finds(rendered, tmp_path):
     assert alone["pcs"] > 0
     for name in ("images", "pcs", "mase", "tip_recall", "tip_error_mm", "calibration_error_mm"):
         assert scalars(tmp_path, f"val/{name}") == pytest.approx([alone[name]], abs=0.002)
+    family, (net, _) = Tiny(width=0.25), load_model(tmp_path / "model.safetensors")
+    coder, loss, losses = family.coder(512), GridLoss(2, 2, 0.5, 0.3, 0.3), []
+    for row in read_labels(rendered / "labels.json")[0]:
+        if row.split == "val":
+            image = torch.tensor(read_image(rendered / row.path).pixels).permute(2, 0, 1)[None] / 255
+            targets = [torch.tensor(target)[None] for target in coder.encode(row.keypoints)]
+            losses.append(sum(loss(net(image), targets, coder).values()).item())
+    assert scalars(tmp_path, "val/loss") == pytest.approx([sum(losses) / 7], rel=1e-3)
 
 
 def test_two_ranks_resume_bit_for_bit_after_a_kill(rendered, grid, tmp_path):

@@ -2,9 +2,11 @@ import json
 import os
 import shutil
 import signal
+from unittest import mock
 
 import pytest
 from filelock import FileLock
+from omegaconf import OmegaConf
 
 from tests.running import (
     SAMPLES,
@@ -94,3 +96,39 @@ def test_the_stored_run_of_version_1_carries_on(tmp_path):
     assert dartlit("train", f"resume={folder}", f"data.root={folder / 'photos'}", "trainer.max_epochs=2") == 0
     assert checkpoint(folder)["global_step"] == 2 * checkpoint(SAMPLES / "run_v1")["global_step"]
     assert len(json.loads((folder / "run.json").read_text())["resumes"]) == 1
+
+
+def test_a_run_without_its_checkpoints_keeps_its_model(unbroken, tmp_path, capsys):
+    folder = shutil.copytree(unbroken, tmp_path / "run", ignore=shutil.ignore_patterns("checkpoints"))
+    assert dartlit("train", f"resume={folder}") == 1
+    assert "would overwrite the run's model" in capsys.readouterr().err
+    for name in ("model.safetensors", "metrics.json", "run.json"):
+        assert (folder / name).read_bytes() == (unbroken / name).read_bytes()
+
+
+def test_a_stop_between_the_first_model_and_its_checkpoint(rendered, unbroken, tmp_path):
+    with mock.patch("lightning.Trainer.save_checkpoint", side_effect=SystemExit(137)):
+        assert dartlit("train", *LONGER, *photos(rendered), f"hydra.run.dir={tmp_path}") == 137
+    assert (tmp_path / "model.safetensors").exists()
+    assert dartlit("train", f"resume={tmp_path}") == 0
+    assert_same_weights(tmp_path, unbroken)
+    assert sorted(path.name for path in (tmp_path / "checkpoints").iterdir()) == ["best.ckpt", "last.ckpt"]
+
+
+@pytest.mark.parametrize("target", ["builtins.open", "logging.FileHandler"])
+@pytest.mark.parametrize(
+    "section",
+    [
+        *("model", "loss", "data", "optimizer", "schedule", "callbacks.x", "loggers.x", "trainer.strategy"),
+        *("augment.steps.gamma", "augment.steps.gamma.gamma_limit"),
+    ],
+)
+def test_a_stored_config_builds_only_what_each_section_is_for(tmp_path, capsys, section, target):
+    folder, victim = shutil.copytree(SAMPLES / "run_v1", tmp_path / "run"), tmp_path / "victim"
+    config = OmegaConf.load(folder / "config.yaml")
+    call = {"_target_": target, "file" if target == "builtins.open" else "filename": str(victim), "mode": "w"}
+    OmegaConf.update(config, section, call, merge=False)
+    OmegaConf.save(config, folder / "config.yaml")
+    assert dartlit("train", f"resume={folder}") == 2
+    assert f"{section}._target_={target} must be" in capsys.readouterr().err
+    assert not victim.exists()

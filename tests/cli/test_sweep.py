@@ -7,7 +7,10 @@ import pytest
 from omegaconf import OmegaConf
 
 from dartlit.cli.config.overrides import compose_config
-from tests.running import SAMPLES, SMALL_RUN, checkpoint, dartlit, events, started, wait_for
+from dartlit.cli.config.planning import plan_run, resolve
+from dartlit.cli.config.spaces import read_space
+from dartlit.training.sweeps.space import as_overrides
+from tests.running import ROOT, SAMPLES, SMALL_RUN, checkpoint, dartlit, events, scalars, started, wait_for
 
 BASE = [*SMALL_RUN, "data.train_images=8", "data.val_images=3", "data.epoch_images=8"]
 
@@ -90,3 +93,47 @@ def test_the_stored_study_of_version_1_carries_on_with_its_own_settings(tmp_path
     assert dartlit(*command) == 0
     assert trials(tmp_path)[0] == stored
     assert states(tmp_path) == ["COMPLETE", "COMPLETE"]
+
+
+@pytest.mark.parametrize(("metric", "keep"), [("val/loss", "last"), ("val/mase", "best")])
+def test_another_metric_downwards_and_a_seed_that_repeats(tmp_path, capsys, metric, keep):
+    points = []
+    for name, stops in (("whole", [2]), ("broken", [1, 2])):
+        (folder := tmp_path / name).mkdir()
+        flags = ["--metric", metric, "--direction", "minimize", "--seed", 3, f"keep={keep}"]
+        command = arguments(folder, {"optimizer.lr": {"low": 1e-4, "high": 0.1}}, *flags)
+        assert [dartlit(*command, "--trials", count) for count in stops] == [0] * len(stops)
+        points.append([(trial.params, trial.value) for trial in trials(folder)])
+    assert points[0] == points[1]
+    values = [scalars(folder / f"out/trial_00{number}", metric)[-1] for number in (0, 1)]
+    assert [value for _, value in points[1]] == pytest.approx(values)
+    assert (
+        f"Best: trial {values.index(min(values))}, with {metric}" in capsys.readouterr().out.splitlines()[-2]
+    )
+    assert dartlit(*command, "--direction", "maximize") == 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [("--metric val/los --direction minimize", "val/loss_box"), ("--metric val/loss", "which way")],
+)
+def test_a_bad_metric_uses_up_no_trial(tmp_path, capsys, flags, message):
+    assert dartlit(*arguments(tmp_path, {"seed": {"choices": [1]}}, *flags.split())) == 2
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        f"{group}={path.stem}"
+        for group in ("model", "experiment", "augment")
+        for path in (ROOT / "conf" / group).iterdir()
+    ],
+)
+def test_the_default_space_suits_every_config(tmp_path, choice):
+    overrides = [choice, "init=starter"] + ["data.root=board"] * (choice == "experiment=finetune")
+    point = read_space("default", {"seed": 0}, overrides).propose([])
+    plan = plan_run(resolve(compose_config([*overrides, *as_overrides(point)])), tmp_path)
+    assert plan.optimisation.options.lr == point["optimizer.lr"]
+    assert sum(key.startswith("loss.") for key in point) == 1

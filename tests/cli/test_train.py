@@ -39,7 +39,9 @@ def test_tensorboard(finished_run):
         f"train/{name}"
         for name in ("loss", "loss_box", "loss_objectness", "loss_class", "lr", "images_per_second")
     }
-    assert expected | {"val/pcs", "val/mase", "val/boards_found"} <= set(logged.Tags()["scalars"])
+    assert expected | {"val/pcs", "val/mase", "val/boards_found", "val/loss", "val/loss_box"} <= set(
+        logged.Tags()["scalars"]
+    )
     assert scalars(finished_run[0], "val/images") == [7, 7, 7]
     assert set(logged.Tags()["images"]) == {"train/augmented_batch", "val/worst"}
     start = parse_session_start_info_plugin_data(logged.PluginTagToContent("hparams")[SESSION_START_INFO_TAG])
@@ -107,6 +109,15 @@ def test_without_validation_the_last_epoch_is_saved(tmp_path):
         ("data=photos data.root={root} data.val_folders=[2024_01]", 1, "in the folder 2024_01."),
         ("data=photos data.root={root} data.val_folders=[train,val]", 1, "the training split is empty"),
         ("data=photos data.root={root} data.val_folders=[val] data.test_folders=[val]", 2, "two splits"),
+        ("model._target_=torch.nn.Conv2d", 2, "return the net from its build_net()"),
+        ("model._target_=dartlit.models.Family", 2, "must define build_net, coder"),
+        ("model._target_=nowhere.Net", 2, "No module named 'nowhere'"),
+        ("model.pretrained=true", 2, "needs model.backbone"),
+        ("model.backbone=resnet0", 2, "Unknown model"),
+        ("model.backbone=hf-hub:some/one", 2, "model.backbone=hf-hub:some/one is not allowed"),
+        ("+optimizer._target_=torch.optim.SGD +optimizer.momentun=1", 2, "Did you mean optimizer.momentum?"),
+        ("+trainer.logger=true", 2, "+loggers.NAME._target_"),
+        ("trainer.strategy=fsdp", 2, "trainer.strategy=fsdp is not allowed"),
         ("resume=nowhere", 1, "no run to resume"),
     ],
 )
@@ -148,7 +159,7 @@ def test_the_papers_recipes(benchmark_rows, tmp_path, monkeypatch):
         dartlit("train", "experiment=deepdarts_d2", *small, "init=d1/model.safetensors", "hydra.run.dir=d2")
         == 0
     )
-    assert load_model(tmp_path / "d2/model.safetensors")[1].architecture.heads == 2
+    assert load_model(tmp_path / "d2/model.safetensors")[1].architecture["heads"] == 2
     for name, folders in (("d1", [3, 7]), ("d2", [2, 3])):
         metrics = json.loads((tmp_path / name / "metrics.json").read_text())
         assert [len(metrics[split]["folders"]) for split in ("val", "test")] == folders

@@ -1,3 +1,4 @@
+import shutil
 from itertools import chain
 
 import pytest
@@ -7,6 +8,7 @@ from dartlit.cli.notebook import load_data
 from dartlit.data.datasets.image_folder import ImageFolder
 from dartlit.errors import DartlitError
 from dartlit.training.data.samples import DrawSampler
+from tests.running import photos
 
 
 def data_module(*overrides):
@@ -79,3 +81,21 @@ def test_an_image_that_vanishes_is_an_error_and_not_a_blank(tmp_path, model):
     data.images = ImageFolder(tmp_path)
     with pytest.raises(DartlitError, match=r"^cannot read .*000000\.jpg: No such file or directory$"):
         data.on_before_batch_transfer(next(iter(data.train_dataloader())), 0)
+
+
+@pytest.mark.parametrize(("overrides", "relit"), [([], False), (["augment.relight=true"], True)])
+def test_no_augmentation_leaves_the_light_of_patches_alone(overrides, relit):
+    data = data_module(
+        "model=point", "data.input_size=128", "data.epoch_images=1", "augment=none", *overrides
+    )
+    patches = next(iter(data.train_dataloader())).images.numpy()
+    assert (patches != data.images.read(data.splits.train[0], 128)).any() == relit
+
+
+def test_many_workers_share_one_cache(rendered, tmp_path):
+    root = shutil.copytree(rendered, tmp_path / "set")
+    loader = load_data(
+        [*photos(root), "data.input_size=128", "data.cache_mb=1", "data.workers=2"]
+    ).train_dataloader()
+    shutil.rmtree(root)
+    assert sum(len(batch.images) for batch in loader) == 16

@@ -6,7 +6,10 @@ from importlib import resources
 from pathlib import Path
 
 from hydra import compose, initialize_config_dir
+from hydra.core.config_search_path import ConfigSearchPath
+from hydra.core.plugins import Plugins
 from hydra.errors import ConfigCompositionException, HydraException, MissingConfigException
+from hydra.plugins.search_path_plugin import SearchPathPlugin
 from omegaconf import DictConfig, OmegaConf
 
 from dartlit.cli.config.sections import flatten, unknown_key
@@ -23,6 +26,17 @@ def config_folder() -> Path:
     """`conf/` lies inside an installed package, and beside the package in a checkout."""
     package = Path(str(resources.files("dartlit")))
     return package / "conf" if (package / "conf").is_dir() else package.parent / "conf"
+
+
+class _OwnConfigs(SearchPathPlugin):
+    """A `conf/` in the current folder adds its choices to the packaged groups."""
+
+    def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
+        if Path("conf").is_dir():
+            search_path.append("own", f"file://{Path('conf').absolute()}")
+
+
+Plugins.instance().register(_OwnConfigs)
 
 
 def quote(text: str) -> str:

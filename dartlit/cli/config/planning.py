@@ -1,37 +1,32 @@
 """From a composed config to the plan of a run."""
 
-import warnings
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from inspect import signature
 from pathlib import Path
 from typing import Annotated, Any, Literal, cast
 
-from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from dartlit.cli.config.sections import (
-    build,
-    build_target,
-    check_keys,
-    flatten,
-    invalid,
-    split_target,
-    validate,
-)
+from dartlit.cli.config import targets
+from dartlit.cli.config.sections import build, check_keys, flatten, validate
+from dartlit.cli.config.targets import build_target, factories_of, factory_of, split_target
+from dartlit.common.factory import Factory
 from dartlit.common.ranges import Chance
+from dartlit.data.datasets.source import Source
 from dartlit.domain.board import Board
 from dartlit.domain.selection import Selection
 from dartlit.errors import UsageError
-from dartlit.media.input_form import InputForm
 from dartlit.models.manifest import Manifest
-from dartlit.models.registry import packaged_families
+from dartlit.models.registry import manifest_keys, packaged_families
 from dartlit.models.starter import STARTER, is_starter
 from dartlit.training.data.augmentation import Augmentation
 from dartlit.training.data.loading import Loading
 from dartlit.training.data.pasting import Pasting
-from dartlit.training.optim.optimisation import Optimisation
+from dartlit.training.optim.optimisation import Optimisation, OptimiserOptions
+from dartlit.training.optim.schedule import Schedule, Stepping
 from dartlit.training.runs.folder import RUN_FORMAT_VERSION, RunFolder
 from dartlit.training.runs.plan import Plan
 from dartlit.training.runs.trainer_options import TrainerOptions
@@ -57,6 +52,10 @@ class _TopLevel:
     format_version: Annotated[int, Field(ge=1, le=RUN_FORMAT_VERSION)]
     origin: str = ""
     paste: Section = field(default_factory=dict)
+    schedule: Section = field(default_factory=dict)
+    callbacks: Section = field(default_factory=dict)
+    loggers: Section = field(default_factory=dict)
+    tensorboard: bool = True
     overrides: list[str] = field(default_factory=list)
 
 
@@ -64,6 +63,7 @@ class _TopLevel:
 class _Augment:
     p: Chance
     steps: dict[str, Section | None]
+    relight: bool = True
 
 
 def resolve(config: DictConfig) -> Section:
@@ -88,14 +88,14 @@ def plan_run(values: Section, folder: Path) -> Plan:
     top = build(_TopLevel, "", values)
     if top.init_required and top.init is None:
         raise UsageError("this recipe starts from a trained model: add init=MODEL, or init_required=false")
-    source_class, data = split_target("data", top.data)
-    loading_keys = signature(Loading).parameters
-    check_keys("data", data, [*loading_keys, *signature(source_class).parameters])
-    loading = validate(Loading, "data", {key: data.pop(key) for key in loading_keys if key in data})
-    family = build_target("model", top.model)
+    source, loading = plan_data(top.data)
+    family, augment = (
+        build_target("model", top.model, targets.FAMILY),
+        build(_Augment, "augment", top.augment),
+    )
     manifest = Manifest(
-        architecture=family.model_dump(),
-        input=InputForm(size=loading.input_size),
+        **manifest_keys(family),
+        input=family.input_form(loading.input_size),
         selection=build(Selection, "selection", top.selection),
         board=build(Board, "board", top.board),
         origin=top.origin,
@@ -103,17 +103,23 @@ def plan_run(values: Section, folder: Path) -> Plan:
     if loading.patches and not family.patch_stride:
         able = " or ".join(f"model={name}" for name, kind in packaged_families().items() if kind.patch_stride)
         raise UsageError(f"data.patches needs {able}: this net must see the whole board")
+    trainer = validate(TrainerOptions, "trainer", top.trainer)
     return Plan(
         folder=RunFolder(folder),
-        source=validate(source_class, "data", data),
+        source=source,
         loading=loading,
-        augmentation=_build_augmentation(build(_Augment, "augment", top.augment)),
+        augmentation=_build_augmentation(augment),
         pasting=build(Pasting, "paste", top.paste),
         family=family,
         manifest=manifest,
-        loss=build_target("loss", top.loss),
-        optimisation=build(Optimisation, "optimizer", top.optimizer),
-        trainer=validate(TrainerOptions, "trainer", top.trainer),
+        loss=build_target("loss", top.loss, targets.LOSS),
+        optimisation=_plan_optimisation(top.optimizer),
+        schedule=_plan_schedule(top.schedule),
+        trainer=trainer,
+        strategy=_plan_strategy(trainer),
+        callbacks=factories_of("callbacks", top.callbacks, targets.CALLBACK),
+        loggers=factories_of("loggers", top.loggers, targets.LOGGER),
+        tensorboard=top.tensorboard,
         seed=top.seed,
         init=top.init,
         keep=top.keep,
@@ -121,28 +127,47 @@ def plan_run(values: Section, folder: Path) -> Plan:
     )
 
 
+def plan_data(section: Section) -> tuple[Source, Loading]:
+    kind, arguments = split_target("data", section, targets.SOURCE)
+    check_keys("data", arguments, [*signature(Loading).parameters, *signature(kind).parameters])
+    loading, rest = _split_keys(section, signature(Loading).parameters)
+    return build_target("data", rest, targets.SOURCE), validate(Loading, "data", loading)
+
+
+def _split_keys(section: Section, keys: Collection[str]) -> tuple[Section, Section]:
+    rest = dict(section)
+    return {key: rest.pop(key) for key in keys if key in rest}, rest
+
+
 def _build_augmentation(augment: _Augment) -> Augmentation:
-    steps = [_build_step(f"augment.steps.{name}", step) for name, step in augment.steps.items() if step]
+    chosen = {f"augment.steps.{name}": step for name, step in augment.steps.items() if step}
+    steps = [build_target(section, step, targets.TRANSFORM) for section, step in chosen.items()]
     try:
-        return Augmentation(steps, augment.p)
+        return Augmentation(steps, augment.p, augment.relight)
     except ValueError as error:
         raise UsageError(f"augment: {error}") from error
 
 
-def _build_step(section: str, values: Section) -> Any:
-    kind, arguments = split_target(section, values)
-    # albumentations only warns of an argument that it does not know.
-    check_keys(section, arguments, signature(kind.__init__).parameters)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return kind(**instantiate(arguments, _convert_="all"))
-    except ValidationError as error:
-        raise invalid(section, error) from error
-    except (ValueError, TypeError) as error:
-        cause = error.__cause__
-        if isinstance(cause, ValidationError):
-            raise invalid(section, cause) from error
-        raise UsageError(f"{section}: {error}") from error
+def _plan_optimisation(section: Section) -> Optimisation:
+    if "_target_" not in section:
+        return Optimisation(build(OptimiserOptions, "optimizer", section))
+    ours, theirs = _split_keys(section, signature(OptimiserOptions).parameters)
+    own = factory_of("optimizer", theirs, targets.OPTIMISER)
+    return Optimisation(build(OptimiserOptions, "optimizer", ours), own)
+
+
+def _plan_schedule(section: Section) -> Schedule | None:
+    if not section:
+        return None
+    ours, theirs = _split_keys(section, signature(Stepping).parameters)
+    return Schedule(factory_of("schedule", theirs, targets.SCHEDULE), build(Stepping, "schedule", ours))
+
+
+def _plan_strategy(trainer: TrainerOptions) -> Factory | str:
+    if isinstance(trainer.strategy, dict):
+        return factory_of("trainer.strategy", trainer.strategy, targets.STRATEGY)
+    # The run spawns its own processes.
+    return trainer.strategy.replace("_spawn", "")
 
 
 def _hyperparameters(values: Section) -> Section:

@@ -5,21 +5,20 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import cast
 
-import yaml
 from filelock import FileLock, Timeout
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from lightning import Callback
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import OmegaConf
 
 from dartlit.cli.config.overrides import changes_results, quote_paths
 from dartlit.cli.config.planning import Section, plan_run, resolve
+from dartlit.cli.config.stored import read_config
 from dartlit.common.atomic import write_atomically
 from dartlit.errors import DartlitError, UsageError
 from dartlit.reports.results import Figures
 from dartlit.training.distributed.ranks import Ranks
-from dartlit.training.runs.folder import LOCK_WAIT_SECONDS, RUN_FORMAT_VERSION, RunFolder
+from dartlit.training.runs.folder import LOCK_WAIT_SECONDS, RunFolder
 from dartlit.training.runs.run import run
 
 
@@ -56,6 +55,15 @@ def _claim(folder: RunFolder, values: Section, resuming: bool) -> Iterator[None]
             raise UsageError(
                 f"{folder.path} already holds a run. Use another folder, or carry it on: {resume}"
             )
+        if (
+            resuming
+            and folder.model.exists()
+            and not (folder.last_checkpoint.exists() or folder.first_save.exists())
+        ):
+            raise DartlitError(
+                f"{folder.last_checkpoint} is missing, and starting again would overwrite the run's model. "
+                f"For a new run from its weights, use init={shlex.quote(str(folder.model))}"
+            )
         if not resuming and previous is not None and b"format_version" not in previous:
             raise UsageError(f"the run would overwrite {folder.config}. Use another folder")
         write_atomically(folder.config, OmegaConf.to_yaml(values).encode())
@@ -82,12 +90,7 @@ def saved_config(folder: RunFolder, overrides: Sequence[str]) -> Section:
     """The run's config, with the overrides that a resumed run may take."""
     if not folder.config.is_file():
         raise DartlitError(f"there is no run to resume in {folder.path}: it holds no {folder.config.name}")
-    try:
-        config = cast(DictConfig, OmegaConf.load(folder.config))
-    except (yaml.YAMLError, ValueError) as error:
-        raise DartlitError(f"{folder.config} is damaged: {error}") from error
-    if "format_version" not in config or config.format_version != RUN_FORMAT_VERSION:
-        raise DartlitError(f"{folder.config} was written by a newer dartlit, or by another program")
+    config = read_config(folder)
     if config.trainer.num_nodes > 1:
         # The same number of processes, here, unless torchrun or an override says otherwise.
         config.trainer.devices *= config.trainer.num_nodes

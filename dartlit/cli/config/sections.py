@@ -5,7 +5,6 @@ from difflib import get_close_matches
 from inspect import signature
 from typing import Any, TypeVar
 
-from hydra.utils import get_class
 from pydantic import TypeAdapter, ValidationError
 
 from dartlit.errors import UsageError
@@ -62,20 +61,3 @@ def validate(kind: type[Built], section: str, values: Any) -> Built:
 def build(kind: type[Built], section: str, values: Mapping[str, Any]) -> Built:
     check_keys(section, values, signature(kind).parameters)
     return validate(kind, section, values)
-
-
-def split_target(section: str, values: Any) -> tuple[type[Any], dict[str, Any]]:
-    """The class that a section's `_target_` names, and its arguments."""
-    if not isinstance(values, Mapping) or "_target_" not in values:
-        raise UsageError(f"{section} needs a _target_, the class to build")
-    arguments = dict(values)
-    target = arguments.pop("_target_")
-    try:
-        return get_class(target), arguments
-    except (ImportError, ValueError) as error:
-        raise UsageError(f"{section}._target_: there is no class {target}") from error
-
-
-def build_target(section: str, values: Any) -> Any:
-    kind, arguments = split_target(section, values)
-    return build(kind, section, arguments)

@@ -32,15 +32,15 @@ class Cutout(NamedTuple):
     tip_px: Floats
     white: Floats  # of the photo that it came from
 
-    def at(self, tip_px: Floats, white: Floats, rng: np.random.Generator) -> Sprite:
-        """Turned and scaled a little about its tip, in the light of another photo."""
+    def at(self, tip_px: Floats, white: Floats, relight: bool, rng: np.random.Generator) -> Sprite:
+        """Turned and scaled a little about its tip, in another photo's light, which `relight` varies."""
         warp = cv2.getRotationMatrix2D(self.tip_px.tolist(), rng.normal(0, 14), rng.uniform(0.88, 1.12))
         warp[:, 2] = warp[:, 2] + tip_px - self.tip_px
         height, width = self.rgba.shape[:2]
         corners = np.array([[0, 0, 1], [width, 0, 1], [0, height, 1], [width, height, 1]]) @ warp.T
         low, high = np.floor(corners.min(axis=0)).astype(int), np.ceil(corners.max(axis=0)).astype(int)
         warp[:, 2] -= low
-        gain = np.diag([*(white / self.white * rng.uniform(0.8, 1.2)), 1])
+        gain = np.diag([*(white / self.white * (rng.uniform(0.8, 1.2) if relight else 1)), 1])
         return Sprite(
             cv2.warpAffine(cv2.transform(self.rgba, gain), warp, (high - low).tolist()), *low.tolist()
         )

@@ -21,7 +21,11 @@ _REORDERING = (
 
 
 class Augmentation:
-    def __init__(self, steps: Sequence[albumentations.BasicTransform], p: float = 1.0) -> None:
+    def __init__(
+        self, steps: Sequence[albumentations.BasicTransform], p: float = 1.0, relight: bool = True
+    ) -> None:
+        """`relight` is for the steps outside this pipeline that vary the light: pasting and patches."""
+        self.relight = relight
         for step in steps:
             if isinstance(step, _REORDERING):
                 name = type(step).__name__

@@ -51,9 +51,15 @@ class Pasting:
 
 class Paster:
     def __init__(
-        self, pasting: Pasting, rows: Sequence[Row], images: Images, size: int, board: Board
+        self,
+        pasting: Pasting,
+        rows: Sequence[Row],
+        images: Images,
+        size: int,
+        board: Board,
+        relight: bool = True,
     ) -> None:
-        self._pasting, self._board = pasting, board
+        self._pasting, self._board, self._relight = pasting, board, relight
         self._chance = pasting.few_photos / len(rows)
         self._cutouts = _own_darts(rows, images, size) if pasting.own_darts else {}
         if pasting.own_darts:
@@ -84,7 +90,7 @@ class Paster:
         for sprite in throw_darts(image, view, tips_mm[:rendered], rng).sprites:
             lay_over(image, _as_photographed(sprite, white, rng))
         for tip_px in tips_px[rendered:]:
-            lay_over(image, cutouts[rng.integers(len(cutouts))].at(tip_px, white, rng))
+            lay_over(image, cutouts[rng.integers(len(cutouts))].at(tip_px, white, self._relight, rng))
         xy, classes = row.keypoints
         return image, Keypoints(
             np.vstack([xy, (tips_px + 0.5) / size]), np.append(classes, [DART] * len(tips_px))

@@ -18,6 +18,7 @@ class Patches:
     count: int
     size: int
     stride: int  # of the targets
+    relight: bool = True
 
     def cut(
         self, image: Pixels, targets: list[Floats], keypoints: Keypoints, rng: np.random.Generator
@@ -32,7 +33,7 @@ class Patches:
         grid, cells = len(image) // self.stride, self.size // self.stride
         corners = np.round(centres * grid - cells / 2).clip(0, grid - cells).astype(int)
         pictures = [image[y : y + self.size, x : x + self.size] for x, y in corners * self.stride]
-        return np.stack([_relight(picture, rng) for picture in pictures]), [
+        return np.stack([_relight(picture, rng) for picture in pictures] if self.relight else pictures), [
             np.stack([target[:, y : y + cells, x : x + cells] for x, y in corners]) for target in targets
         ]
 

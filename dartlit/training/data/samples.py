@@ -9,15 +9,13 @@ import torch
 from torch import Tensor
 from torch.utils.data import Dataset, Sampler, default_collate
 
-from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
-from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.arrays import Floats
 from dartlit.domain.detections import Keypoints
 from dartlit.errors import DartlitError
 from dartlit.media.resize import stretch
 from dartlit.models.task import ReadSample
 from dartlit.training.data.augmentation import Augmentation
-from dartlit.training.data.pasting import Paster
 from dartlit.training.data.patches import Patches
 
 
@@ -54,20 +52,6 @@ class DrawSampler(Sampler[Draw]):
             if lap not in shuffles:
                 shuffles[lap] = np.random.default_rng([self._seed, 0, lap]).permutation(self._rows)
             yield Draw(int(shuffles[lap][position]), (self._seed, 1, place))
-
-
-class Reader:
-    """Reads a split's images, each only once where all fit in the cache, and pastes darts on them."""
-
-    def __init__(self, images: Images, caches: bool, paster: Paster | None = None) -> None:
-        self._images, self._caches, self._paster = images, caches, paster
-        self._cache: dict[Row, Pixels] = {}
-
-    def __call__(self, row: Row, size: int, rng: np.random.Generator) -> tuple[Pixels, Keypoints]:
-        image = self._cache[row] if row in self._cache else self._images.read(row, size)
-        if self._caches:
-            self._cache[row] = image
-        return self._paster(image, row, rng) if self._paster else (image, row.keypoints)
 
 
 @dataclass(frozen=True, eq=False)

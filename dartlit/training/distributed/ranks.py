@@ -16,12 +16,14 @@ class Ranks:
     rank: int = 0
     total: int = 1
     on_this_node: int = 1
+    launched: bool = False
 
     @classmethod
     def from_environment(cls) -> Self:
         if "LOCAL_WORLD_SIZE" not in os.environ:
             return cls()
-        return cls(*(int(os.environ[name]) for name in ("RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE")))
+        rank, total, here = (int(os.environ[name]) for name in ("RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE"))
+        return cls(rank, total, here, launched=True)
 
     @property
     def nodes(self) -> int:

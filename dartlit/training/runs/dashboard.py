@@ -1,4 +1,4 @@
-"""What TensorBoard shows beside the module's own scalars."""
+"""What the loggers get beside the module's own scalars. The pictures are for TensorBoard."""
 
 import time
 from collections.abc import Mapping
@@ -21,6 +21,7 @@ from dartlit.training.module import DartModule
 
 # The HParams tab needs a first value before training, which would spoil the curve of val/pcs.
 _HPARAMS_METRIC = "hparams/best_pcs"
+SPEED_METRIC = "train/images_per_second"
 _PICTURE_SIDE = 480
 _PICTURES = 4
 # Pictures are most of an event file's size.
@@ -33,6 +34,7 @@ class EventLogger(TensorBoardLogger):
 
     def save(self) -> None:
         """Leaves out Lightning's hparams.yaml: the run's config.yaml says the same."""
+        self.experiment.flush()
 
 
 def show_failed_start(folder: Path, hyperparameters: Mapping[str, Any]) -> None:
@@ -55,8 +57,8 @@ def draw_batch(batch: Batch, coder: Coder) -> list[Pixels]:
 class Dashboard(Callback):
     """Its name is the key of its state in stored checkpoints."""
 
-    def __init__(self, logger: EventLogger, data: DartDataModule, hyperparameters: Mapping[str, Any]) -> None:
-        self._logger, self._data, self._hyperparameters = logger, data, hyperparameters
+    def __init__(self, data: DartDataModule, hyperparameters: Mapping[str, Any]) -> None:
+        self._data, self._hyperparameters = data, hyperparameters
         self._best_pcs = 0.0
         self._images, self._since = 0, 0.0
 
@@ -70,21 +72,26 @@ class Dashboard(Callback):
         # A run of a few steps should still show its loss.
         steps = min(trainer.log_every_n_steps, trainer.num_training_batches)  # type: ignore[attr-defined]
         trainer.log_every_n_steps = int(steps)  # type: ignore[attr-defined]
-        first = {_HPARAMS_METRIC: self._best_pcs}
-        self._logger.log_hyperparams(dict(self._hyperparameters), first, trainer.global_step)
+        for logger in trainer.loggers:
+            if isinstance(logger, TensorBoardLogger):
+                first = {_HPARAMS_METRIC: self._best_pcs}
+                logger.log_hyperparams(dict(self._hyperparameters), first, trainer.global_step)
+            else:
+                logger.log_hyperparams(dict(self._hyperparameters))
 
     def on_train_epoch_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self._images, self._since = 0, time.perf_counter()
 
-    @rank_zero_only
     def on_train_batch_end(
         self, trainer: Trainer, pl_module: LightningModule, outputs: Any, batch: Batch, batch_idx: int
     ) -> None:
         self._images += len(batch.indices) * trainer.world_size
         if batch_idx + 1 == trainer.num_training_batches:
             speed = self._images / (time.perf_counter() - self._since)
-            self._logger.log_metrics({"train/images_per_second": speed}, trainer.global_step)
-        if batch_idx == 0 and self._shows_pictures(trainer):
+            # Lightning would pass it on only where this step is one of every `log_every_n_steps`.
+            pl_module.log(SPEED_METRIC, speed, logger=False)
+            _log_now(trainer, SPEED_METRIC, speed)
+        if batch_idx == 0 and trainer.is_global_zero and self._shows_pictures(trainer):
             self._show("train/augmented_batch", draw_batch(batch, self._data.coder), trainer)
 
     @rank_zero_only
@@ -92,7 +99,7 @@ class Dashboard(Callback):
         module = cast(DartModule, pl_module)
         if module.val_metrics:
             self._best_pcs = max(self._best_pcs, module.val_metrics["pcs"])
-            self._logger.log_metrics({_HPARAMS_METRIC: self._best_pcs}, trainer.global_step)
+            _log_now(trainer, _HPARAMS_METRIC, self._best_pcs)
         if self._shows_pictures(trainer):
             pictures = [
                 draw_outcome(
@@ -105,13 +112,21 @@ class Dashboard(Callback):
     @rank_zero_only
     def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         # A checkpoint follows, and the curves of a killed run should reach as far as it does.
-        self._logger.experiment.flush()
+        for logger in trainer.loggers:
+            logger.save()
 
     def _shows_pictures(self, trainer: Trainer) -> bool:
         epochs = trainer.max_epochs or 1
         return (epochs - 1 - trainer.current_epoch) % -(-epochs // _PICTURE_EPOCHS) == 0
 
     def _show(self, tag: str, pictures: list[Pixels], trainer: Trainer) -> None:
-        self._logger.experiment.add_image(
-            tag, tile(pictures, columns=2), trainer.global_step, dataformats="HWC"
-        )
+        for logger in trainer.loggers:
+            if isinstance(logger, TensorBoardLogger):
+                logger.experiment.add_image(
+                    tag, tile(pictures, columns=2), trainer.global_step, dataformats="HWC"
+                )
+
+
+def _log_now(trainer: Trainer, name: str, value: float) -> None:
+    for logger in trainer.loggers:
+        logger.log_metrics({name: value}, trainer.global_step)

@@ -13,17 +13,19 @@ from lightning.fabric.plugins.environments.lightning import LightningEnvironment
 from lightning.fabric.plugins.environments.torchelastic import TorchElasticEnvironment
 from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.fabric.utilities.warnings import PossibleUserWarning
-from lightning.pytorch.callbacks import TQDMProgressBar
-from torch import nn
+from lightning.pytorch.callbacks import ProgressBar, TQDMProgressBar
+from lightning.pytorch.loggers import Logger
 
+from dartlit.common.factory import Factory
 from dartlit.data.datasets.source import Images
 from dartlit.data.labels.splits import Splits
 from dartlit.errors import UsageError
-from dartlit.models.model_file import load_model
+from dartlit.models.net_input import memory_format_for
 from dartlit.training.data_module import DartDataModule
 from dartlit.training.distributed.hardware import Hardware
 from dartlit.training.module import DartModule
 from dartlit.training.runs.dashboard import Dashboard, EventLogger
+from dartlit.training.runs.first_net import first_net
 from dartlit.training.runs.plan import Plan
 from dartlit.training.runs.saving import RunSaver, SafeCheckpointIO
 
@@ -50,55 +52,52 @@ def fit(
     _quieten_lightning()
     checkpoint = plan.folder.last_checkpoint if plan.folder.last_checkpoint.exists() else None
     torch.manual_seed(plan.seed)
-    net = plan.family.build_net() if checkpoint else first_weights(plan)
+    net = plan.family.build_net() if checkpoint else first_net(plan)
     data = DartDataModule(plan, splits, images)
     module = DartModule(plan, net, data.task, splits.val)
-    _build_trainer(plan, hardware, data, callbacks).fit(module, datamodule=data, ckpt_path=checkpoint)
+    module.to(memory_format=memory_format_for(hardware.accelerator))
+    try:
+        _build_trainer(plan, hardware, data, callbacks).fit(module, datamodule=data, ckpt_path=checkpoint)
+    except MisconfigurationException as error:
+        raise UsageError(f"Lightning refuses this config: {error}") from error
 
 
-def first_weights(plan: Plan) -> nn.Module:
-    net = plan.family.build_net()
-    if plan.init:
-        donor, manifest = load_model(plan.init)
-        try:
-            net.load_state_dict(donor.state_dict())
-        except RuntimeError as error:
-            theirs, ours = manifest.architecture, plan.manifest.architecture
-            unlike = [key for key in plan.family.net_keys if theirs.get(key) != ours.get(key)]
-            needed = " ".join(f"model.{key}={theirs.get(key)}" for key in unlike)
-            if theirs["name"] != ours["name"]:
-                needed = f"model={theirs['name']}"
-            raise UsageError(
-                f"init={plan.init} is another net than this run's. To match it, add {needed}"
-            ) from error
-    return net
+def is_distributed(plan: Plan, hardware: Hardware) -> bool:
+    return hardware.devices * hardware.num_nodes > 1 or plan.strategy != "auto"
 
 
 def _build_trainer(
     plan: Plan, hardware: Hardware, data: DartDataModule, extra: Sequence[Callback]
 ) -> Trainer:
-    logger = EventLogger(plan.folder.path)
-    callbacks = [_KeepSigterm(), Dashboard(logger, data, plan.hyperparameters), *extra]
-    callbacks.append(RunSaver(plan.folder, plan.keep))
-    if plan.trainer.enable_progress_bar:
+    loggers: list[Logger] = [EventLogger(plan.folder.path)] if plan.tensorboard else []
+    loggers += [own.build(save_dir=str(plan.folder.path)) for own in plan.loggers]
+    callbacks = [
+        _KeepSigterm(),
+        Dashboard(data, plan.hyperparameters),
+        *(own.build() for own in plan.callbacks),
+    ]
+    callbacks += [*extra, RunSaver(plan.folder, plan.keep)]
+    if plan.trainer.enable_progress_bar and not any(isinstance(own, ProgressBar) for own in callbacks):
         callbacks.append(_ProgressBar(refresh_rate=1 if sys.stdout.isatty() else 50))
-    distributed = hardware.devices * hardware.num_nodes > 1
-    on_cuda = hardware.accelerator == "cuda"
+    distributed = is_distributed(plan, hardware)
+    strategy = plan.strategy.build() if isinstance(plan.strategy, Factory) else plan.strategy
     options: dict[str, Any] = {
         "num_sanity_val_steps": 0,
         "enable_model_summary": False,
-        "benchmark": on_cuda,
-        "sync_batchnorm": distributed and on_cuda,
+        # cuDNN's search picks other kernels from run to run.
+        "benchmark": False,
+        "sync_batchnorm": distributed and hardware.accelerator == "cuda",
+        "default_root_dir": plan.folder.path,
         **plan.trainer.model_dump(),
         **hardware._asdict(),
-        "strategy": "ddp" if distributed else "auto",
+        "strategy": "ddp" if distributed and strategy == "auto" else strategy,
     }
     # Named, so that Lightning does not guess at SLURM or MPI from the environment.
     environment = TorchElasticEnvironment() if distributed else LightningEnvironment()
     try:
         return Trainer(
             **options,
-            logger=logger,
+            logger=loggers,
             callbacks=callbacks,
             plugins=[SafeCheckpointIO(), environment],
             use_distributed_sampler=False,

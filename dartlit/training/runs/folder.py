@@ -34,6 +34,15 @@ class RunFolder:
         return self.path / "metrics.json"
 
     @property
+    def totals(self) -> Path:
+        return self.path / "totals.json"
+
+    @property
+    def first_save(self) -> Path:
+        """Exists while the first epoch is being saved, when a kill leaves a model and no checkpoint."""
+        return self.path / "checkpoints" / ".first_save"
+
+    @property
     def last_checkpoint(self) -> Path:
         return self.path / "checkpoints" / "last.ckpt"
 

@@ -13,11 +13,14 @@ from dartlit.common.atomic import write_atomically
 from dartlit.data.labels.rows import Row
 from dartlit.domain.framing import Box, ring_box
 from dartlit.inference.detector import Detector
+from dartlit.models.registry import manifest_keys
 from dartlit.reports.results import Figures, evaluate, figures_of
+from dartlit.reports.totals import write_totals
 from dartlit.training.distributed.hardware import choose_hardware
 from dartlit.training.distributed.launch import launch
 from dartlit.training.distributed.ranks import Ranks
-from dartlit.training.runs.fit import first_weights, fit
+from dartlit.training.runs.first_net import first_net, try_out
+from dartlit.training.runs.fit import fit, is_distributed
 from dartlit.training.runs.plan import Plan
 from dartlit.training.runs.provenance import record_start
 
@@ -28,29 +31,34 @@ def run(plan: Plan, callbacks: Sequence[Callback] = ()) -> dict[str, Figures]:
     """Returns what `metrics.json` holds, and nothing on any rank but the first."""
     ranks = Ranks.from_environment()
     hardware = choose_hardware(plan.trainer, ranks)
-    if plan.init and not plan.folder.last_checkpoint.exists():
-        first_weights(plan)  # a model that does not fit should not wait for the data's check
+    # A model that does not fit should not wait for the data's check.
+    net = plan.family.build_net() if plan.folder.last_checkpoint.exists() else first_net(plan)
+    try_out(plan, net)
     splits, images = plan.source.load(plan.manifest.board)
     plan = _fitted_to(plan, splits.train)
     if ranks.rank == 0:
         record_start(plan.folder, splits, plan.seed, hardware)
         # Those of a finished run that is given more epochs would soon describe another model.
         plan.folder.metrics.unlink(missing_ok=True)
+        plan.folder.totals.unlink(missing_ok=True)
         logger.info("%d training, %d validation and %d test images", *map(len, splits))
         processes = hardware.devices * hardware.num_nodes
+        logger.info("%s has %s weights", type(net).__name__, f"{sum(p.numel() for p in net.parameters()):,}")
         logger.info("Training on %d × %s (%s) in %s", processes, *hardware[:2], plan.folder.path)
 
     work = partial(fit, plan, hardware, splits, images, callbacks)
-    if hardware.devices > ranks.on_this_node:
+    if hardware.devices > ranks.on_this_node or (is_distributed(plan, hardware) and not ranks.launched):
         launch(work, hardware.devices)
     else:
         work()
     if ranks.rank > 0:
         return {}
 
-    model = Detector.load(plan.folder.model)
+    model = Detector.load(plan.folder.model, own=[type(plan.family)], device=hardware.accelerator)
     judged = {"val": splits.val, "test": splits.test}
-    figures = {name: figures_of(evaluate(model, rows, images)) for name, rows in judged.items() if rows}
+    results = {name: evaluate(model, rows, images) for name, rows in judged.items() if rows}
+    figures = {name: figures_of(own) for name, own in results.items()}
+    write_totals(plan.folder.totals, results)
     write_atomically(plan.folder.metrics, (json.dumps(figures, indent=2) + "\n").encode())
     return figures
 
@@ -63,5 +71,5 @@ def _fitted_to(plan: Plan, rows: Sequence[Row]) -> Plan:
         return plan
     family = plan.family.fitted_to(boards)
     framing = Box(*np.median([ring_box(points) for points in boards], axis=0).round(4).tolist())
-    manifest = plan.manifest.model_copy(update={"framing": framing, "architecture": family.model_dump()})
+    manifest = plan.manifest.model_copy(update={"framing": framing, **manifest_keys(family)})
     return replace(plan, family=family, manifest=manifest)

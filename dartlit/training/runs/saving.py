@@ -33,7 +33,10 @@ class SafeCheckpointIO(TorchCheckpointIO):
         try:
             checkpoint: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
         except (OSError, RuntimeError, EOFError, pickle.UnpicklingError) as error:
-            raise DartlitError(f"{path} is damaged, or is not a dartlit checkpoint") from error
+            raise DartlitError(
+                f"{path} is damaged, is not a dartlit checkpoint, or holds state that is neither tensors nor "
+                "plain values"
+            ) from error
         if checkpoint.get(_VERSION_KEY) != RUN_FORMAT_VERSION:
             raise DartlitError(f"{path} was written by a newer dartlit, or by another program")
         return checkpoint
@@ -64,9 +67,13 @@ class RunSaver(Checkpoint):
         is_best = merit >= self._best
         if is_best:
             self._best = merit
+        if trainer.is_global_zero and not self._folder.last_checkpoint.exists():
+            write_atomically(self._folder.first_save, b"")
         if trainer.is_global_zero and (is_best or self._keep == "last"):
             save_model(self._folder.model, module.model, module.manifest)
         if is_best:
             trainer.save_checkpoint(self._folder.best_checkpoint, weights_only=False)
         # Last of all: after a kill before this, the epoch runs again and writes the same files.
         trainer.save_checkpoint(self._folder.last_checkpoint, weights_only=False)
+        if trainer.is_global_zero:
+            self._folder.first_save.unlink(missing_ok=True)

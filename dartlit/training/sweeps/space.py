@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Literal, Self
 
+import numpy as np
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
 
 # Tries at a point that no trial has had, before the space counts as used up.
 _GUIDED_TRIES, _RANDOM_TRIES = 5, 500
+PCS = "val/pcs"
 
 
 class Dimension(BaseModel):
@@ -42,6 +44,11 @@ class Space(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     parameters: dict[str, Dimension] = Field(min_length=1)
+    # Leaves out the parameters that a run's config lacks, so that one space serves every family.
+    skip_missing: bool = False
+    metric: str = PCS
+    direction: Literal["maximize", "minimize"] | None = None
+    seed: NonNegativeInt | None = None
     trials: PositiveInt = 20
     prune: bool = True
     prune_after_trials: NonNegativeInt = 4
@@ -60,12 +67,18 @@ class Space(BaseModel):
         """A point that none of the trials has had, or None where there is no such point.
 
         Optuna's samplers repeat points of a discrete space, so they are asked in a scratch study.
-        They have no seed: a resumed study, or a second machine, would replay it.
+        Their seed changes with the number of trials, or a resumed study would replay it.
         """
         tried = [trial.params for trial in trials]
-        guided = optuna.samplers.TPESampler(n_startup_trials=5)
-        for sampler, tries in ((guided, _GUIDED_TRIES), (optuna.samplers.RandomSampler(), _RANDOM_TRIES)):
-            scratch = optuna.create_study(direction="maximize", sampler=sampler)
+        seed = int(
+            np.random.default_rng(None if self.seed is None else [self.seed, len(trials)]).integers(2**31)
+        )
+        guided, blind = (
+            optuna.samplers.TPESampler(n_startup_trials=5, seed=seed),
+            optuna.samplers.RandomSampler(seed),
+        )
+        for sampler, tries in ((guided, _GUIDED_TRIES), (blind, _RANDOM_TRIES)):
+            scratch = optuna.create_study(direction=self.direction, sampler=sampler)
             scratch.add_trials(trial for trial in trials if trial.state.is_finished())
             for _ in range(tries):
                 if (point := scratch.ask(self.distributions).params) not in tried:

@@ -13,7 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from dartlit.errors import DartlitError, UsageError
 from dartlit.training.runs.folder import LOCK_WAIT_SECONDS
-from dartlit.training.sweeps.space import Space, as_overrides
+from dartlit.training.sweeps.space import PCS, Space, as_overrides
 
 STUDY_FORMAT_VERSION = 1
 
@@ -28,7 +28,11 @@ def open_study(storage: str, name: str, space: Space, overrides: Sequence[str]) 
     """`overrides` are those that change results. Trials made under others could not be compared."""
     try:
         study = optuna.create_study(
-            storage=storage, study_name=name, direction="maximize", pruner=space.pruner(), load_if_exists=True
+            storage=storage,
+            study_name=name,
+            direction=space.direction,
+            pruner=space.pruner(),
+            load_if_exists=True,
         )
     except (SQLAlchemyError, ImportError, RuntimeError, ValueError) as error:
         raise DartlitError(f"cannot open the study's storage: {str(error).splitlines()[0]}") from error
@@ -36,13 +40,17 @@ def open_study(storage: str, name: str, space: Space, overrides: Sequence[str]) 
         "format_version": STUDY_FORMAT_VERSION,
         "overrides": sorted(overrides),
         "parameters": space.model_dump(exclude_defaults=True)["parameters"],
+        "metric": space.metric,
+        "direction": space.direction,
     }
     stored = study.user_attrs.get("dartlit")
     if stored is None and not study.trials:
         study.set_user_attr("dartlit", stored := ours)
     if stored is None or stored["format_version"] != STUDY_FORMAT_VERSION:
         raise DartlitError(f"the study {name} was made by a newer dartlit, or by another program")
-    for key in ("overrides", "parameters"):
+    # A study that states neither is from before there was a choice.
+    stored = {"metric": PCS, "direction": "maximize", **stored}
+    for key in ("overrides", "parameters", "metric", "direction"):
         if stored[key] != ours[key]:
             raise UsageError(
                 f"the study {name} was started with other {key}: {stored[key]}. "
@@ -60,7 +68,7 @@ class Search:
         for trial in self._claim_trials(trials):
             logger.info("\nTrial %d: %s", trial.number, " ".join(as_overrides(trial.params)))
             try:
-                pcs = train(trial, self._folder(trial.number))
+                value = train(trial, self._folder(trial.number))
             except optuna.TrialPruned as pruned:
                 logger.info("Trial %d was pruned %s", trial.number, pruned)
                 self._study.tell(trial, state=TrialState.PRUNED)
@@ -69,8 +77,8 @@ class Search:
                 trial.set_user_attr("error", str(error))
                 self._study.tell(trial, state=TrialState.FAIL)
             else:
-                logger.info("Trial %d reached PCS %.1f", trial.number, pcs)
-                self._study.tell(trial, pcs)
+                logger.info("Trial %d reached %s %.4g", trial.number, self._space.metric, value)
+                self._study.tell(trial, value)
 
     def _folder(self, number: int) -> Path:
         return self._output / f"trial_{number:03d}"

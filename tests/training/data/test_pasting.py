@@ -43,6 +43,14 @@ def test_own_darts_are_pasted_with_their_tips_on_the_labels():
     assert all(blue > 180 and red < 30 and green < 30 for red, green, blue in colours)
 
 
+@pytest.mark.parametrize("relight", [True, False])
+def test_own_darts_vary_in_their_light_only_when_asked(relight):
+    paster = Paster(Pasting(own_darts=1), ROWS, BlueDarts(), SIZE, STANDARD_BOARD, relight)
+    samples = [paster(BARE, BARE_ROW, np.random.default_rng(seed)) for seed in range(24)]
+    blues = [image[..., 2][image[..., 0] == 0].max() for image, points in samples if len(points.xy) > 4]
+    assert (min(blues) < 240) == relight
+
+
 def test_own_darts_stay_in_their_folder():
     samples = pasted(Pasting(own_darts=2), replace(BARE_ROW, folder="another camera"))
     assert all(len(points.xy) == 4 for _, points in samples)

@@ -1,17 +1,14 @@
-from dataclasses import replace
-
 import pytest
 import torch
 from torch import nn
 
 from dartlit.training.optim.muon import Muon
-from dartlit.training.optim.optimisation import Optimisation
-
-SETTINGS = Optimisation("adamw", lr=0.01, weight_decay=0.1, warmup=0.1, average_decay=0.999)
+from dartlit.training.optim.optimisation import update_ema
+from dartlit.training.optim.schedule import cosine_factor
 
 
 def test_warm_up_then_cosine():
-    factors = [SETTINGS.lr_factor(step, 1000) for step in (0, 99, 500, 1000)]
+    factors = [cosine_factor(step, 1000, warmup=0.1) for step in (0, 99, 500, 1000)]
     assert factors == pytest.approx([0.01, 0.976, 0.5, 0], abs=1e-3)
 
 
@@ -20,9 +17,9 @@ def test_the_average_forgets_its_start_and_still_averages():
     average.weight.data.fill_(1000)
     for step in range(300):
         net.weight.data.fill_(step % 2)
-        SETTINGS.update_ema(average, net, step)
+        update_ema(average, net, 0.999, step)
     assert average.weight.item() == pytest.approx(0.5, abs=0.03)
-    replace(SETTINGS, average_decay=0).update_ema(average, net, 300)
+    update_ema(average, net, 0, 300)
     assert average.weight.item() == 1
 
 

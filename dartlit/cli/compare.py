@@ -1,0 +1,94 @@
+"""`dartlit compare`."""
+
+import argparse
+import json
+import logging
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from dartlit.cli.config.contenders import read_model, read_run, split_of_run
+from dartlit.cli.labelled import add_label_flags, choose_rows
+from dartlit.cli.model_flags import add_model_flags, open_model
+from dartlit.common.natural_order import natural_key
+from dartlit.data.datasets.source import Images
+from dartlit.data.labels.rows import Row
+from dartlit.errors import DartlitError, UsageError
+from dartlit.reports.results import evaluate
+from dartlit.reports.standings import Contender, describe_standings, rank_groups
+from dartlit.reports.standings_page import write_standings_page
+from dartlit.reports.totals import totals_of
+from dartlit.training.runs.folder import RunFolder
+
+logger = logging.getLogger(__name__)
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser("dartlit compare", description="Sets runs and models side by side.")
+    add = parser.add_argument
+    add("paths", type=Path, nargs="+", metavar="RUN_OR_MODEL", help="or a folder of runs, as a grid leaves")
+    add("--html", type=Path, default=Path("compare.html"), metavar="FILE", help="default: compare.html")
+    add("--json", action="store_true", help="print the table as JSON")
+    add_model_flags(parser)
+    add_label_flags(parser.add_argument_group("the images (default: each run's own validation split)"), False)
+    options = parser.parse_intermixed_args(arguments)
+    if not options.labels and (options.folders or options.images or options.crop or options.split == "train"):
+        parser.error("--folders, --images, --crop and --split train need --labels")
+    return options
+
+
+def _finished(path: Path) -> Iterator[Path]:
+    """A model, a run, or the runs in a folder."""
+    if not path.is_dir():
+        yield path
+        return
+    inside = sorted(path.iterdir(), key=lambda child: natural_key(child.name))
+    runs = [
+        run
+        for run in ([path] if RunFolder(path).config.is_file() else inside)
+        if RunFolder(run).config.is_file()
+    ]
+    if not runs:
+        raise DartlitError(f"{path} is not a run, and holds none")
+    for run in runs:
+        if RunFolder(run).metrics.is_file():
+            yield run
+        else:
+            logger.warning("Leaving out %s, which has not finished", run)
+
+
+def _contenders(paths: list[Path], options: argparse.Namespace) -> Iterator[Contender]:
+    split, first_run = options.split or "val", next(filter(Path.is_dir, paths), None)
+
+    @cache
+    def images_of(run: Path | None) -> tuple[list[Row], Images]:
+        if run:
+            return split_of_run(RunFolder(run), split)
+        if not options.labels:
+            raise UsageError("models alone have no images to be judged on: add --labels FILE")
+        rows, _, images = choose_rows(options)
+        return rows, images
+
+    for path in paths:
+        run = RunFolder(path) if path.is_dir() else None
+        if run and run.totals.is_file() and not options.labels:
+            yield read_run(run, split)
+            continue
+        model = open_model(run.model if run else path, options)
+        totals = totals_of(
+            evaluate(model, *images_of(None if options.labels else path if run else first_run))
+        )
+        yield read_run(run, split, totals) if run else read_model(path, model, totals)
+
+
+def main(arguments: list[str]) -> int:
+    options = _parse(arguments)
+    paths: dict[Path, Path] = {}
+    for path in (own for named in options.paths for own in _finished(named)):
+        paths.setdefault(path.resolve(), path)
+    if not paths:
+        raise DartlitError("no run has finished")
+    standings = rank_groups(list(_contenders(list(paths.values()), options)))
+    print(json.dumps(standings) if options.json else f"{describe_standings(standings)}\nPage: {options.html}")
+    write_standings_page(options.html, standings)
+    return 0

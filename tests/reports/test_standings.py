@@ -1,0 +1,48 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.stats import permutation_test
+
+from dartlit.domain.comparison import mcnemar_p, sign_flip_p
+from dartlit.reports.standings import Contender, rank_groups
+
+
+def run(right, seed=0, label=60, **settings):
+    totals = [
+        (f"{index}.jpg", label, label if mark == "1" else label - 10) for index, mark in enumerate(right)
+    ]
+    return Contender(Path(f"{settings}{seed}"), settings, totals, seed)
+
+
+@pytest.mark.parametrize(("first", "second"), [(0, 0), (3, 3), (1, 9), (40, 21)])
+def test_with_one_seed_the_paired_test_is_mcnemars(first, second):
+    assert sign_flip_p([-1] * first + [1] * second + [0] * 5) == pytest.approx(mcnemar_p(first, second))
+
+
+def test_with_several_it_agrees_with_scipy():
+    differences = [3, -1, 2, 2, 0, 1, -2, 3, 1]
+    theirs = permutation_test([differences], np.sum, permutation_type="samples", n_resamples=np.inf)
+    assert sign_flip_p(differences) == pytest.approx(theirs.pvalue)
+
+
+def test_seeds_are_one_line_and_only_differences_are_shown():
+    runs = [
+        run("1000", 0, lr=1, size=8),
+        run("1111", 0, lr=2, size=8, momentum=0.9),
+        run("1110", 1, lr=1, size=8),
+    ]
+    first, second = rank_groups(runs)
+    assert (first["seeds"], first["settings"], second["settings"]) == (
+        [0, 1],
+        {"lr": 1},
+        {"lr": 2, "momentum": 0.9},
+    )
+    assert first["pcs"] == pytest.approx({"mean": 50, "deviation": 35.355}, abs=1e-3)
+    assert (first["mase"]["mean"], second["pcs"]) == (5, {"mean": 100, "deviation": None})
+    assert (first["p_value"], second["pcs_difference"], second["p_value"]) == (None, 50, 0.25)
+
+
+def test_runs_on_other_images_are_neither_joined_nor_paired():
+    first, second = rank_groups([run("10", 0), run("11", 1, label=20)])
+    assert (first["seeds"], second["pcs_difference"], second["p_value"]) == ([0], None, None)
