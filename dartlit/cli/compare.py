@@ -11,9 +11,11 @@ from dartlit.cli.config.contenders import read_model, read_run, split_of_run
 from dartlit.cli.labelled import add_label_flags, choose_rows
 from dartlit.cli.model_flags import add_model_flags, open_model
 from dartlit.common.natural_order import natural_key
+from dartlit.common.outputs import Outputs
 from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
 from dartlit.errors import DartlitError, UsageError
+from dartlit.reports.pages import is_page
 from dartlit.reports.results import evaluate
 from dartlit.reports.standings import Contender, describe_standings, rank_groups
 from dartlit.reports.standings_page import write_standings_page
@@ -88,6 +90,7 @@ def main(arguments: list[str]) -> int:
         paths.setdefault(path.resolve(), path)
     if not paths:
         raise DartlitError("no run has finished")
+    Outputs([options.labels, *options.code, *paths]).claim(options.html, is_page)
     standings = rank_groups(list(_contenders(list(paths.values()), options)))
     print(json.dumps(standings) if options.json else f"{describe_standings(standings)}\nPage: {options.html}")
     write_standings_page(options.html, standings)

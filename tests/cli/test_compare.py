@@ -61,7 +61,12 @@ def test_the_stored_totals_of_version_1(tmp_path, capsys):
 
 @pytest.mark.parametrize(
     ("named", "status", "message"),
-    [([SAMPLE_MODEL], 2, "add --labels"), (["."], 1, "is not a run"), (["absent"], 1, "no model file")],
+    [
+        ([SAMPLE_MODEL], 2, "add --labels"),
+        (["."], 1, "is not a run"),
+        (["absent"], 1, "no model file"),
+        ([SAMPLE_MODEL, "--html", SAMPLE_MODEL], 2, "would overwrite"),
+    ],
 )
 def test_mistakes(capsys, named, status, message):
     assert dartlit("compare", *named) == status
