@@ -48,16 +48,20 @@ def choose_rows(options: argparse.Namespace) -> Chosen:
         check_folders_exist(folders, rows)
         rows = [row for row in rows if row.folder in folders]
         bad = [row for row in bad if row.path is None or row.path.rpartition("/")[0] in folders]
-    left_out = {"rows of other folders": len(every_row) - len(rows)}
     rows, bad_images = images.check(rows)
     report_bad_rows(options.labels, bad + bad_images, options.on_bad, "--on-bad skip")
-    report_reading(options.labels, rows, {BAD_ROWS: len(bad + bad_images), **left_out})
     require_enough(options.labels, every_row, unparsed)
     if options.split:
         rows = getattr(split_rows(rows, {}, VAL_FRACTION), options.split)
-    rows = rows_with_totals(rows)
+    wanted, rows = len(rows), rows_with_totals(rows)
     if not rows:
         raise DartlitError(f"{options.labels} has no {options.split or 'usable'} row to score")
+    left_out = {
+        BAD_ROWS: len(bad + bad_images),
+        "rows outside the chosen folders or split": len(every_row) - len(bad_images) - wanted,
+        "rows that lack a calibration point": wanted - len(rows),
+    }
+    report_reading(options.labels, rows, left_out)
     if unchecked := sum(row.is_model_labelled for row in rows):
         logger.warning(
             "Warning: %d of these %d rows are model-labelled. Agreeing with them is not being right, and "

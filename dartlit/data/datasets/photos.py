@@ -40,7 +40,6 @@ class PhotoSet:
         folder = self._image_folder()
         rows, bad_images = folder.check(parsed)
         report_bad_rows(self.labels, bad_labels + bad_images, self.on_bad, "data.on_bad=skip")
-        report_reading(self.labels, rows, {BAD_ROWS: len(bad_labels + bad_images)})
         require_enough(self.labels, parsed, len(bad_labels))
         splits = split_rows(rows, split_of_folder, self.val_fraction)
         for name, members in (("training", splits.train), ("validation", splits.val)):
@@ -49,6 +48,9 @@ class PhotoSet:
                 raise DartlitError(
                     f"the {name} split is empty: the usable rows of {self.labels} are {counts}"
                 )
+        used = [row for split in splits for row in split]
+        left_out = {BAD_ROWS: len(bad_labels + bad_images), "rows that no split takes": len(rows) - len(used)}
+        report_reading(self.labels, used, left_out)
         return splits, folder
 
     def _read_rows(self) -> tuple[list[Row], list[BadRow]]:

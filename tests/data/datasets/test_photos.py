@@ -1,6 +1,8 @@
 import json
+import re
 import shutil
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -41,7 +43,10 @@ def test_every_bad_row_is_listed(damaged):
 
 
 def test_skipping(damaged):
-    splits, _ = PhotoSet(damaged, on_bad="skip").load(STANDARD_BOARD)
+    with mock.patch("dartlit.data.labels.tally.logger") as logger:
+        splits, _ = PhotoSet(damaged, on_bad="skip").load(STANDARD_BOARD)
+    form, *values = logger.info.call_args.args
+    assert re.fullmatch(r"Read 20 images \(20 boards, .*\n  Left out: bad rows \(3\)", form % tuple(values))
     assert list(map(len, splits)) == [14, 6, 0]
 
 
