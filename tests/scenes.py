@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from dartlit.data.labels.rows import Row
 from dartlit.domain.board import STANDARD_BOARD, polar_to_board
@@ -26,3 +27,19 @@ def paste(canvas, picture, corner):
     x, y = corner
     canvas[y : y + picture.shape[0], x : x + picture.shape[1]] = picture
     return canvas
+
+
+def turned(picture, points, degrees, mirrored=False):
+    """A square picture mirrored and then turned clockwise, and where its `points`, in fractions, go."""
+    image = Image.fromarray(picture[:, ::-1] if mirrored else picture).rotate(-degrees, Image.BICUBIC)
+    x, y = (np.array(points) - 0.5).T
+    moved = ((-x if mirrored else x) + 1j * y) * np.exp(1j * np.radians(degrees))
+    return np.asarray(image), 0.5 + np.column_stack([moved.real, moved.imag])
+
+
+def without_numerals(picture, calibration, degrees=(0, 360)):
+    """With the number ring painted over between two angles from the 20."""
+    angles = np.linspace(*degrees, 90)
+    band = np.vstack([polar_to_board(176, angles), polar_to_board(250, angles[::-1])])
+    outline = project(fit_homography(STANDARD_BOARD.calibration_mm, calibration), band) * picture.shape[1::-1]
+    return cv2.fillPoly(picture.copy(), [outline.round().astype(np.int32)], (30, 30, 30))

@@ -29,6 +29,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add("--overlay", type=Path, metavar="DIR", help="write each image with its board and darts drawn")
     add("--every", type=whole_number(1), default=1, metavar="N", help="score every Nth frame of a video")
     add("--threads", type=whole_number(1), metavar="N", help="for the net (default: all cores)")
+    add("--twenty", type=float, metavar="DEGREES", help="where the 20 is, clockwise from up in the picture")
     add_model_flags(parser)
     return parser.parse_intermixed_args(arguments)
 
@@ -44,12 +45,13 @@ def _table_line(record: Record, width: int) -> str:
         "error": f"error: {record.get('error')}",
     }
     total = "-" if record["total"] is None else record["total"]
-    return f"{name:{width}}  {total:>5}  {details[record['status']]}"
+    warnings = "".join(f"  [{code}]" for code in record["warnings"])
+    return f"{name:{width}}  {total:>5}  {details[record['status']]}{warnings}"
 
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
-    model = open_model(options.model, options)
+    model = open_model(options.model, options).with_twenty(options.twenty)
     files = [file for path in options.paths for file in files_of(path)]
     overlays = options.overlay and Overlays(options.overlay, files, model.manifest.board)
     videos = any(is_video(Path(file)) for file in files)

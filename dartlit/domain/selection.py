@@ -1,12 +1,14 @@
 """From a net's detections to one board and its darts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from dartlit.domain.arrays import Floats
 from dartlit.domain.detections import CALIBRATION_CLASSES, CLASSES, DART, Detections, Overlaps, suppress
 from dartlit.domain.homography import why_no_board
+from dartlit.domain.warnings import WarningCode
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,10 @@ class Prediction:
     calibration: Floats | None
     tips: Floats
     confidences: Floats
+    warnings: tuple[WarningCode, ...] = ()
+
+    def warned(self, code: WarningCode) -> Self:
+        return replace(self, warnings=(*self.warnings, code))
 
 
 @dataclass(frozen=True)
@@ -54,8 +60,10 @@ class Selection:
 
     def select(self, detections: Detections, overlaps: Overlaps) -> Prediction:
         kept = self.keep(detections, overlaps)
-        darts = kept[kept.classes == DART][: self.max_darts]
-        return Prediction(_best_calibration(kept), darts.xy.astype(float), darts.confidences.astype(float))
+        darts = kept[kept.classes == DART]
+        best = darts[: self.max_darts]
+        seen = Prediction(_best_calibration(kept), best.xy.astype(float), best.confidences.astype(float))
+        return seen.warned("more_darts") if len(darts) > self.max_darts else seen
 
 
 def _best_calibration(ranked: Detections) -> Floats | None:

@@ -1,21 +1,35 @@
 """The one way from pixels to a board and its darts, in validation and in every command."""
 
+import copy
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+import cv2
+import numpy as np
+
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.detections import Detections
+from dartlit.domain.homography import project
+from dartlit.domain.orientation import turn_within
 from dartlit.domain.selection import Prediction
-from dartlit.errors import DartlitError
+from dartlit.errors import DartlitError, UsageError
 from dartlit.inference.backends import open_backend
 from dartlit.inference.backends.checks import checked_run
+from dartlit.inference.orient import orient
+from dartlit.inference.verify import shows_board
 from dartlit.models.boxes import Boxes
 from dartlit.models.coder import RunNet
 from dartlit.models.family import Family
 from dartlit.models.manifest import Manifest
 from dartlit.models.registry import OwnFamilies, family_of
 from dartlit.models.starter import model_path
+
+# A net may know only boards that are nearly upright. Their colours repeat every 36°, so any board looks
+# within 6° of that as it is, or after one of these turns.
+RETRY_DEGREES = (12.0, -12.0)
 
 
 class Detector:
@@ -24,6 +38,7 @@ class Detector:
     def __init__(self, manifest: Manifest, family: Family, run: RunNet) -> None:
         self.manifest, self.family, self.run = manifest, family, run
         self.coder = family.coder(manifest.input.size)
+        self._twenty_degrees: float | None = None
 
     @classmethod
     def load(
@@ -36,9 +51,37 @@ class Detector:
         family = family_of(backend.manifest, path, own)
         return cls(backend.manifest, family, checked_run(backend, family, path))
 
+    def with_twenty(self, degrees: float | None) -> Self:
+        """The same model, for a camera that has the 20 this way from the bull, clockwise from up."""
+        if degrees is not None and not math.isfinite(degrees):
+            raise UsageError(f"the direction of the 20 must be a number of degrees, got {degrees}")
+        told = copy.copy(self)
+        told._twenty_degrees = degrees
+        return told
+
     def predict(self, image: Pixels, maps: Sequence[Floats] | None = None) -> Prediction:
         """`maps` are the image's, where a batch has been through the net already."""
-        return self.select(self.detect(image, maps))
+        seen = self.select(self.detect(image, maps))
+        if not shows_board(image, seen.calibration):
+            retries = (self.select(self.detect_turned(image, degrees)) for degrees in RETRY_DEGREES)
+            seen = next((again for again in retries if shows_board(image, again.calibration)), seen)
+        return self.orient(seen, image)
+
+    def orient(self, seen: Prediction, image: Pixels) -> Prediction:
+        """With the 20 in its true place. `image` may be a whole photo, and `seen` is in its fractions."""
+        return orient(seen, image, self._twenty_degrees)
+
+    def detect_turned(self, image: Pixels, degrees: float) -> Detections:
+        """Shows the net the image turned about the board's usual place, and turns the answer back."""
+        if not degrees:
+            return self.detect(image)
+        back = turn_within(self.manifest.framing, degrees)
+        # OpenCV warps with pixel centres at integers.
+        to_px = np.array([[len(image), 0, -0.5], [0, len(image), -0.5], [0, 0, 1]])
+        warp = (to_px @ back @ np.linalg.inv(to_px))[:2]
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        detections = self.detect(cv2.warpAffine(image, warp, image.shape[:2], flags=flags))
+        return replace(detections, xy=project(back, detections.xy))
 
     def detect(self, image: Pixels, maps: Sequence[Floats] | None = None) -> Detections:
         """Before NMS, and with the test-time augmentation of a family that has any."""

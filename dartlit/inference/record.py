@@ -5,6 +5,7 @@ from typing import Literal, NotRequired, TypedDict
 from dartlit.domain.board import Board
 from dartlit.domain.homography import fit_image_to_board, project
 from dartlit.domain.selection import Prediction
+from dartlit.domain.warnings import WarningCode
 from dartlit.domain.wires import nearest_wire
 
 
@@ -26,18 +27,21 @@ class Record(TypedDict):
     total: int | None
     calibration: list[list[float]] | None
     darts: list[Dart]
+    warnings: list[WarningCode]
     error: NotRequired[str]
 
 
 def error_record(image: str | None, cause: str) -> Record:
-    return Record(image=image, status="error", total=None, calibration=None, darts=[], error=cause)
+    return Record(
+        image=image, status="error", total=None, calibration=None, darts=[], warnings=[], error=cause
+    )
 
 
 def make_record(
     image: str | None, prediction: Prediction | None, size: tuple[int, int], board: Board
 ) -> Record:
     if prediction is None or prediction.calibration is None:
-        return Record(image=image, status="no_board", total=None, calibration=None, darts=[])
+        return Record(image=image, status="no_board", total=None, calibration=None, darts=[], warnings=[])
     # Rounded before scoring, so that the points in the record give exactly the score in it.
     calibration, tips = ((points * size).round(3) for points in (prediction.calibration, prediction.tips))
     tips_mm = project(fit_image_to_board(calibration, board), tips)
@@ -58,4 +62,11 @@ def make_record(
             )
         )
     total = sum(dart["value"] for dart in darts)
-    return Record(image=image, status="ok", total=total, calibration=calibration.tolist(), darts=darts)
+    return Record(
+        image=image,
+        status="ok",
+        total=total,
+        calibration=calibration.tolist(),
+        darts=darts,
+        warnings=list(prediction.warnings),
+    )

@@ -33,13 +33,16 @@ class Scorer:
         *,
         code: str | os.PathLike[str] | None = None,
         device: str | None = None,
+        twenty: float | None = None,
     ) -> Self:
         """Opens a `.safetensors`, `.onnx` or `.param` model, or the starter.
 
         `code` is the .py file or the module that defines the model's family, where that is your own.
         `device` is cpu, cuda, cuda:N or mps. The default is a CUDA GPU where there is one.
+        `twenty` is the direction of the 20 from the bull, in degrees clockwise from up in the picture.
         """
-        return cls(Detector.load(Path(path), threads, families_in([code] if code else []), device))
+        model = Detector.load(Path(path), threads, families_in([code] if code else []), device)
+        return cls(model.with_twenty(twenty))
 
     def score(self, image: object) -> Record:
         """A file that cannot be read gives a record with the status `error`."""

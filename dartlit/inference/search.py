@@ -17,7 +17,7 @@ from dartlit.domain.framing import Box
 _WIDTHS = (640, 450, 320, 225, 160)
 _TALLEST = 4  # in widths
 _INNER_RADIUS, _OUTER_RADIUS = 8, 40
-_PEAKS_A_WIDTH, _PROPOSALS = 2, 4
+_PEAKS_A_WIDTH = 2
 _ANGLES = 360
 # The sectors' colours hold out to the inside of the double ring.
 _RING_OVER_PATTERN = 170 / 160
@@ -26,7 +26,7 @@ _MOST_LOPSIDED = 1.8
 
 
 def propose_rings(image: Pixels) -> list[Box]:
-    """Boxes that may hold a board's double ring, the likeliest first."""
+    """Boxes that may hold a board's double ring, the likeliest first. One board may give several."""
     grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
     found: list[tuple[float, Box]] = []
     aspect = image.shape[0] / image.shape[1]
@@ -35,7 +35,7 @@ def propose_rings(image: Pixels) -> list[Box]:
         grey = cv2.resize(grey, size.tolist(), interpolation=cv2.INTER_AREA)
         # The root evens out a board in the dark and a window in the sun.
         found += _stars(np.sqrt(grey.astype(np.float32)))
-    return [ring for _, ring in sorted(found, reverse=True)[:_PROPOSALS]]
+    return [ring for _, ring in sorted(found, reverse=True)]
 
 
 def _stars(grey: Pixels) -> Iterator[tuple[float, Box]]:

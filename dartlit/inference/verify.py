@@ -15,8 +15,10 @@ _ALTERNATION = np.resize([1, -1], len(WIRE_DEGREES))[:, None]
 _LEAST_INSIDE, _MOST_OUTSIDE = 0.75, 0.6
 
 
-def shows_board(image: Pixels, calibration: Floats) -> bool:
+def shows_board(image: Pixels, calibration: Floats | None) -> bool:
     """Two colours, any two, must alternate across the wires, and stop at the double ring."""
+    if calibration is None:
+        return False
     size = np.array(image.shape[1::-1])
     points = project(fit_homography(STANDARD_BOARD.calibration_mm, calibration), _BESIDE_WIRES_MM) * size
     x, y = np.moveaxis(np.clip(points, 0, size - 1).astype(int), -1, 0)

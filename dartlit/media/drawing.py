@@ -7,7 +7,14 @@ import cv2
 import numpy as np
 
 from dartlit.domain.arrays import Floats, Pixels
-from dartlit.domain.board import CALIBRATION_NAMES, WIRE_DEGREES, Board, polar_to_board
+from dartlit.domain.board import (
+    CALIBRATION_NAMES,
+    SECTOR_DEGREES,
+    SECTORS,
+    WIRE_DEGREES,
+    Board,
+    polar_to_board,
+)
 from dartlit.domain.detections import DART, Keypoints
 from dartlit.domain.homography import fit_homography, project
 from dartlit.domain.outcomes import Outcome
@@ -19,6 +26,8 @@ _PREDICTION = (255, 60, 255)
 _WIRE = (0, 220, 255)
 _WHITE, _BLACK = (255, 255, 255), (0, 0, 0)
 _SUBPIXEL_BITS = 4
+# In radii of the double ring: just outside it, which leaves the board's own numerals to compare with.
+_NUMBERS_RADIUS = 1.07
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
@@ -43,10 +52,12 @@ class _Canvas:
         centre, reach = self._fixed_point(point).tolist(), round(radius * self._unit * 2**_SUBPIXEL_BITS)
         cv2.circle(self.image, centre, reach, colour, round(2 * self._unit), cv2.LINE_AA, _SUBPIXEL_BITS)
 
-    def text(self, words: str, point: Floats, colour: Sequence[int], offset: float = 10) -> None:
+    def text(self, words: str, point: Floats, colour: Sequence[int], offset: float | None = 10) -> None:
+        """Up and to the right of the point by `offset`, or with None centred on it."""
         scale, thickness = 0.5 * self._unit, round(self._unit)
         (width, height), _ = cv2.getTextSize(words, _FONT, scale, thickness)
-        wanted = point * self._size + offset * self._unit * np.array([1, -1])
+        shift = [-width / 2, height / 2] if offset is None else offset * self._unit * np.array([1, -1])
+        wanted = point * self._size + shift
         x, y = np.clip(wanted, [2, height + 3], self._size - [width + 2, 4]).astype(int).tolist()
         x = max(x, 2)
         cv2.rectangle(self.image, (x - 2, y - height - 3), (x + width + 2, y + 4), _BLACK, cv2.FILLED)
@@ -63,7 +74,7 @@ def draw_keypoints(image: Pixels, keypoints: Keypoints) -> Pixels:
 
 
 def draw_prediction(image: Pixels, prediction: Prediction, board: Board) -> Pixels:
-    """The fitted wires, the tips and their segments."""
+    """The fitted wires, the sector numbers, the tips and their segments."""
     canvas = _Canvas(image)
     if prediction.calibration is not None:
         board_to_image = fit_homography(board.calibration_mm, prediction.calibration)
@@ -71,6 +82,9 @@ def draw_prediction(image: Pixels, prediction: Prediction, board: Board) -> Pixe
         spokes = polar_to_board([board.bull_mm, board.double_outer_mm], WIRE_DEGREES[:, None])
         for wires in (rings, spokes):
             canvas.lines(project(board_to_image, wires), _WIRE)
+        places = polar_to_board(_NUMBERS_RADIUS * board.double_outer_mm, WIRE_DEGREES + SECTOR_DEGREES / 2)
+        for number, place in zip(SECTORS, project(board_to_image, places), strict=True):
+            canvas.text(str(number), place, _WIRE, offset=None)
         for point in prediction.calibration:
             canvas.ring(point, 4, _WIRE)
         scores = score_darts(prediction.calibration, prediction.tips, board)

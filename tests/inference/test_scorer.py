@@ -41,7 +41,7 @@ def assert_scores_as(record, expected, pixels=1.5):
 
 def test_the_record(scorer):
     record = scorer.score(PICTURE)
-    assert list(record) == ["image", "status", "total", "calibration", "darts"]
+    assert list(record) == ["image", "status", "total", "calibration", "darts", "warnings"]
     assert list(record["darts"][0]) == [
         "segment",
         "value",
@@ -137,6 +137,7 @@ def test_no_board(scorer, image):
         "total": None,
         "calibration": None,
         "darts": [],
+        "warnings": [],
     }
 
 
@@ -175,7 +176,7 @@ def test_real_boards_are_proposed_and_believed_only_where_they_are(real_data, na
         assert not shows_board(picture, project(board_to_image, STANDARD_BOARD.calibration_mm * 107.4 / 170))
         wide = paste(clutter(3200, 1800), picture, (2000, 300))
         ring = np.array(ring_box((row.calibration_xy * 800 + [2000, 300]) / [3200, 1800]))
-        assert min((np.abs(box - ring) * ([3200, 1800] * 2)).max() for box in propose_rings(wide)) < 60
+        assert min((np.abs(box - ring) * ([3200, 1800] * 2)).max() for box in propose_rings(wide)[:4]) < 60
 
 
 @pytest.mark.parametrize("name", ["faceon", "cabinet", "toy"])

@@ -40,9 +40,8 @@ def read(tips, doubted, in_image, size=640, run=spot_finder, second_look=True):
     first = Keypoints(
         np.vstack([CLEAR_ROW.calibration_xy, tips]), np.array([1, 2, 3, 4] + [DART] * len(tips))
     )
-    return Detector(manifest_of(family, size), family, run).predict(
-        spots(in_image, size), maps_of(first, size, doubted)
-    )
+    model = Detector(manifest_of(family, size), family, run)
+    return model.select(model.detect(spots(in_image, size), maps_of(first, size, doubted)))
 
 
 @pytest.mark.parametrize("size", [320, 640, 736])
