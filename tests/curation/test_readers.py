@@ -256,3 +256,20 @@ def test_labelme_leaves_out_the_photos_that_have_no_file(tmp_path):
     (tmp_path / "labels.txt").write_text("__ignore__\n" + "\n".join(names))
     assert_same_points(found := read(tmp_path), rows)
     assert (found.rows[0].folder, found.left_out) == ("day", {"images that are not labelled yet": 1})
+
+
+@pytest.mark.parametrize(
+    ("write", "pattern", "replacement"),
+    [
+        (other_tools.coco_boxes, r"\d+\.\d{3,}", r'"\g<0>"'),
+        (other_tools.label_studio, '"dart"', r'"\\uff44\\uff41\\uff52\\uff54"'),
+        (other_tools.labelme, '"point"', '"Point "'),
+    ],
+    ids=["quoted-numbers", "full-width-letters", "shape-in-capitals"],
+)
+def test_other_spellings(tmp_path, write, pattern, replacement):
+    rows, images, names = random_set(0)
+    write(tmp_path, images, names)
+    for file in files_in(tmp_path):
+        file.write_text(re.sub(pattern, replacement, file.read_text()))
+    assert_same_points(read(tmp_path), rows)

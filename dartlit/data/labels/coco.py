@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import PositiveFloat
 
-from dartlit.data.labels.label_file import Number, Stored, parse
+from dartlit.data.labels.label_file import Stored, parse
 from dartlit.data.labels.marks import (
     BOX_SIZE,
     CLASS_NAMES,
@@ -53,8 +53,9 @@ class _Owned(Stored):
 
 class _Annotation(Stored):
     category_id: str
-    bbox: list[Number] | None = None
-    keypoints: list[Number] | None = None
+    # Not strict: some exporters quote their numbers.
+    bbox: list[float] | None = None
+    keypoints: list[float] | None = None
 
 
 def read_coco(fields: object, path: Path) -> MarkedSet:

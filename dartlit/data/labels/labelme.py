@@ -74,7 +74,7 @@ def _marked(document: _Document, folder: Path, file: Path, beside: Path | None) 
 
 
 def _marks_of(shape: _Shape) -> list[Mark]:
-    kind = shape.shape_type or "polygon"
+    kind = (shape.shape_type or "polygon").strip().lower()
     if kind in ("point", "points"):
         return [Mark(shape.label, point) for point in shape.points]
     if kind == "circle":
@@ -82,4 +82,7 @@ def _marks_of(shape: _Shape) -> list[Mark]:
         return [Mark(shape.label, shape.points[0], (diameter, diameter))]
     if kind in ("rectangle", "oriented_rectangle", "polygon"):
         return [Mark.around(shape.label, [value for point in shape.points for value in point])]
-    return [Mark(f"{shape.label} ({kind})", None)]
+    if kind in ("line", "linestrip", "mask"):
+        # A name of its own, so that it is reported.
+        return [Mark(f"{shape.label} ({kind})", None)]
+    raise ValueError(f"labelme has no shape_type {shape.shape_type!r}")

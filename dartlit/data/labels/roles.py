@@ -3,6 +3,7 @@
 import logging
 import re
 import shlex
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
@@ -26,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 
 def role_of(name: str) -> str | None:
-    plain = re.sub(r"[\W_]", "", name.lower())
+    plain = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).lower())
     if _DART.fullmatch(plain):
         return "dart"
     if match := _CALIBRATION.fullmatch(plain):

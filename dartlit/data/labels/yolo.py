@@ -57,6 +57,8 @@ def read_yolo(path: Path) -> MarkedSet:
             config = parse(_Config, yaml.load(read_label_file(path), _Loader))
     except (ValueError, yaml.YAMLError, RecursionError) as error:
         raise DartlitError(f"{path} does not describe a YOLO set: {error}") from error
+    if not config.classes:
+        raise DartlitError(f"{path} names no class")
     several_points = config.kpt_shape and config.kpt_shape[0] > 1
     found = MarkedSet(classes=[] if several_points else list(config.classes.values()), files=[path])
     files = YoloFiles(found)
