@@ -53,11 +53,12 @@ class _Paired(NamedTuple):
 
 
 def rank_groups(contenders: Sequence[Contender]) -> list[Standing]:
-    """In the order in which they were named."""
+    """In their first order. A key that is off, or 0, is the same as one that is left out."""
     grouped = defaultdict(list)
     for own in contenders:
         alone = own.path if own.seed is None else None
-        grouped[repr(sorted(own.settings.items())), tuple(own.images), alone].append(own)
+        settings = repr(sorted((key, value) for key, value in own.settings.items() if value))
+        grouped[settings, tuple(own.images), alone].append(own)
     groups = list(grouped.values())
     keys = _keys_that_differ([group[0] for group in groups])
     standings = []
@@ -81,7 +82,9 @@ def _keys_that_differ(contenders: Sequence[Contender]) -> list[str]:
     def values(key: str) -> set[str]:
         # A model file does not say how it was trained, which is no difference.
         return {
-            repr(own.settings.get(key)) for own in contenders if key in own.settings or own.seed is not None
+            repr(own.settings.get(key) or None)
+            for own in contenders
+            if key in own.settings or own.seed is not None
         }
 
     return [

@@ -30,7 +30,7 @@ def test_seeds_are_one_line_and_only_differences_are_shown():
     runs = [
         run("1000", 0, lr=1, size=8),
         run("1111", 0, lr=2, size=8, momentum=0.9),
-        run("1110", 1, lr=1, size=8),
+        run("1110", 1, lr=1, size=8, new=False),
     ]
     first, second = rank_groups(runs)
     assert (first["seeds"], first["settings"], second["settings"]) == (

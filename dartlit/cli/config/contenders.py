@@ -20,8 +20,8 @@ from dartlit.training.runs.folder import RunFolder
 # These change nothing that is learned.
 _UNSHOWN = ("seed", "overrides", "origin", "loggers.", "tensorboard", "data.workers", "data.cache_mb")
 _UNSHOWN_OF_TRAINER = ("trainer.enable_progress_bar", "trainer.log_every_n_steps")
-# What a config means by leaving these out.
-_DEFAULTS = {"augment.relight": True, "model.pretrained": False}
+# What a config means by leaving it out.
+_DEFAULTS = {"augment.relight": True}
 
 
 def _settings(values: Any) -> dict[str, Any]:
