@@ -1,5 +1,7 @@
 """A `.param` and a `.bin` for ncnn, converted by its makers' pnnx."""
 
+import io
+import signal
 import subprocess
 import warnings
 from dataclasses import replace
@@ -9,6 +11,7 @@ import pnnx
 import torch
 from torch import nn
 
+from dartlit.common.atomic import write_atomically
 from dartlit.errors import DartlitError
 from dartlit.inference.backends.ncnn_model import trailer
 from dartlit.models.family import NcnnLayers
@@ -20,11 +23,14 @@ def write_ncnn(net: nn.Module, manifest: Manifest, ending: NcnnLayers | None, pa
     folder, size = path.parent, manifest.input.size
     with warnings.catch_warnings(action="ignore"):
         traced = torch.jit.trace(net, torch.zeros(1, 3, size, size), check_trace=False)
-        traced.save(folder / "net.pt")
+        # Through memory: on a full disk, torch's own writer aborts the process.
+        torch.jit.save(traced, saved := io.BytesIO())
+    write_atomically(folder / "net.pt", saved.getbuffer())
     command = [pnnx.EXEC_PATH, "net.pt", f"inputshape=[1,3,{size},{size}]", "fp16=0"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if done.returncode:
-        raise DartlitError(f"pnnx could not convert the model: {done.stderr[-500:]}")
+        cause = signal.strsignal(-done.returncode) if done.returncode < 0 else done.stderr[-500:]
+        raise DartlitError(f"pnnx could not convert the model in {folder}: {cause}")
     magic, counts, *layers = (folder / "net.ncnn.param").read_text().splitlines()
     weights = (folder / "net.ncnn.bin").read_bytes()
     added: list[str] = []
@@ -35,5 +41,5 @@ def write_ncnn(net: nn.Module, manifest: Manifest, ending: NcnnLayers | None, pa
     # Each added layer writes one blob.
     counts = " ".join(str(int(count) + len(added)) for count in counts.split())
     param = "\n".join([magic, counts, *layers, *added, ""])
-    path.write_bytes(param.encode())
-    path.with_suffix(".bin").write_bytes(weights + trailer(manifest, param))
+    write_atomically(path, param.encode())
+    write_atomically(path.with_suffix(".bin"), weights + trailer(manifest, param))

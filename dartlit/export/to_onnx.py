@@ -10,6 +10,7 @@ import torch
 from google.protobuf.message import DecodeError
 from torch import Tensor, nn
 
+from dartlit.common.atomic import write_atomically
 from dartlit.inference.backends.onnx_model import INPUT_NAME
 from dartlit.media.input_form import InputForm
 from dartlit.models.manifest import METADATA_KEY, Manifest
@@ -69,7 +70,7 @@ def save_with_manifest(model: onnx.ModelProto, manifest: Manifest, path: Path) -
         # Stack traces, with the paths of the machine that exported.
         del node.metadata_props[:]
     onnx.helper.set_model_props(model, {METADATA_KEY: manifest.model_dump_json()})
-    path.write_bytes(model.SerializeToString())
+    write_atomically(path, model.SerializeToString())
 
 
 def is_our_onnx(path: Path) -> bool:
