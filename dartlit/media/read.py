@@ -4,6 +4,7 @@ import io
 import math
 import stat
 import warnings
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -70,7 +71,7 @@ def read_image(file: Path | bytes, least_side: int | None = None, crop: _Crop | 
     if not isinstance(file, bytes):
         require_file(file)
     try:
-        with Image.open(io.BytesIO(file) if isinstance(file, bytes) else file) as image:
+        with closing(Image.open(io.BytesIO(file) if isinstance(file, bytes) else file)) as image:
             if image.width * image.height > MOST_PIXELS:
                 raise Image.DecompressionBombError
             return _decode(image, least_side, crop)
@@ -121,7 +122,7 @@ def _reduced(image: Image.Image, factor: int) -> Image.Image:
     for top in range(0, image.height, rows):
         strip = image.crop((0, top, image.width, min(top + rows, image.height)))
         reduced.paste(_rgb(strip).reduce(factor), (0, top // factor))
-    image.close()
+    image.close()  # frees its pixels now
     return reduced
 
 

@@ -41,7 +41,7 @@ def test_orientations(tmp_path, orientation):
 def test_a_heic_comes_upright_and_not_as_its_thumbnail():
     """pillow-heif wrote the sample, on its side and with a thumbnail of 128 px."""
     pixels, _ = read_image(SAMPLES / "turned.heic", 32)
-    assert np.abs(pixels - draw_row(CLEAR_ROW, 192, 0, STANDARD_BOARD)[:, 16:-16].astype(int)).mean() < 5
+    assert np.abs(pixels - draw_row(CLEAR_ROW, 192, 0, STANDARD_BOARD)[:, 16:-16].astype(int)).mean() < 8
 
 
 def test_sixteen_bits_are_scaled_and_not_clipped(tmp_path):

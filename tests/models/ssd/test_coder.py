@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -35,6 +36,7 @@ def test_decoding_agrees_with_ncnn(settings):
     np.testing.assert_allclose(ours, theirs, atol=1e-5)
 
 
+@pytest.mark.skipif(cv2.getVersionMajor() < 5, reason="older ones cannot load the layer from ONNX")
 @pytest.mark.parametrize("background_id", [0, 2, 5])
 def test_any_background_id_agrees_with_opencv(background_id):
     coder, rng = PriorCoder(64, 0.2, background_id=background_id), np.random.default_rng(0)
