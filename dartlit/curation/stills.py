@@ -14,7 +14,7 @@ from dartlit.common.progress import with_progress
 from dartlit.errors import DartlitError
 from dartlit.media.encode import encode_image
 from dartlit.media.files import is_video
-from dartlit.media.read import require_file
+from dartlit.media.read import ImageError, require_file
 
 STILLS = "stills"
 # For a bare stream, whose frames have no times.
@@ -65,7 +65,12 @@ class Stills:
         return Still(path, path.relative_to(folder.parent).as_posix())
 
     def _frames(self, video: Path) -> Iterator[tuple[int, bytes]]:
-        from dartlit.media.video import frame_pixels, read_video
+        try:
+            from dartlit.media.video import frame_pixels, read_video
+        except ModuleNotFoundError as error:
+            raise ImageError(
+                video, f"video needs the package {error.name}, which is not installed"
+            ) from error
 
         last = None
         for index, frame in enumerate(read_video(video)):
