@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from types import FrameType
@@ -38,7 +39,16 @@ def starting_up() -> AbstractContextManager[None]:
 
 @contextmanager
 def _speaking() -> Iterator[None]:
-    streams = sys.stdout, sys.stderr
+    streams, usual_hook = (sys.stdout, sys.stderr), threading.excepthook
+
+    def on_thread_error(failure: threading.ExceptHookArgs) -> None:
+        # Such as TensorBoard's writer on a full disk.
+        if isinstance(failure.exc_value, OSError):
+            report(DartlitError(failure.exc_value))
+        else:
+            usual_hook(failure)
+
+    threading.excepthook = on_thread_error
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal cannot show must not end the command.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -53,6 +63,7 @@ def _speaking() -> Iterator[None]:
         yield
     finally:
         sys.stdout, sys.stderr = streams
+        threading.excepthook = usual_hook
 
 
 def report(error: DartlitError) -> int:

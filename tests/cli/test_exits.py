@@ -1,6 +1,7 @@
 import logging
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,14 @@ def test_no_escape_code_reaches_the_terminal(capsys):
     assert capsys.readouterr() == (f"{SHOWN}\n", f"{SHOWN}\nerror: {SHOWN}\n")
     assert dartlit("render", "--output", "out", NAME) == 2
     assert SHOWN in capsys.readouterr().err
+
+
+def test_a_write_that_fails_in_a_thread_gets_one_line(tmp_path, capsys):
+    writer = threading.Thread(target=(tmp_path / "absent/events").touch)
+    run_command(lambda: (writer.start(), writer.join()))
+    assert (
+        capsys.readouterr().err == f"error: [Errno 2] No such file or directory: '{tmp_path}/absent/events'\n"
+    )
 
 
 def test_progress_bars_still_move(capsys):
