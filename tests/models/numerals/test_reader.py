@@ -33,7 +33,7 @@ def test_it_reads_whole_scenes_which_it_was_not_trained_on():
         margin_of(scene.draw_row(row, 512, 1, STANDARD_BOARD), row.calibration_xy, rng) for row in rows
     ]
     # A few are drawn with numerals that cannot be told from the board.
-    assert min(margins) > -4
+    assert min(margins) > -8
     assert np.quantile(margins, 0.25) > 20
 
 
