@@ -7,6 +7,8 @@ data:
   render_seed: 0
   train_darts: 10
   trebles_p: 0.0
+  rigs_p: 0.0
+  groups_p: 0.0
   epoch_images: 2000
 
 trainer:

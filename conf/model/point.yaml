@@ -6,6 +6,7 @@ model:
   pretrained: false
   box_size: 0.02
   second_look: true
+  before: false
 
 loss:
   _target_: dartlit.models.point.loss.VoteLoss

@@ -35,6 +35,11 @@ def is_mirrored(calibration: Floats) -> bool:
     return bool(np.linalg.det([right - left, bottom - top]) < 0)
 
 
+def unmirrored(calibration: Floats) -> Floats:
+    """The board that has the same 20, and its 1 clockwise from it."""
+    return Turn(0, is_mirrored(calibration)).of(calibration)
+
+
 def twenty_degrees(calibration_px: Floats) -> float:
     """The direction of the 20 from the bull, clockwise from up."""
     bull, twenty = project(fit_homography(_CALIBRATION, calibration_px), polar_to_board([0, 1], 0))

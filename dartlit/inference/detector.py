@@ -13,7 +13,7 @@ import numpy as np
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.detections import Detections
 from dartlit.domain.homography import project
-from dartlit.domain.orientation import turn_within
+from dartlit.domain.orientation import Turn, turn_within
 from dartlit.domain.selection import Prediction
 from dartlit.errors import DartlitError, UsageError
 from dartlit.inference.backends import open_backend
@@ -69,6 +69,8 @@ class Detector:
 
     def orient(self, seen: Prediction, image: Pixels) -> Prediction:
         """With the 20 in its true place. `image` may be a whole photo, and `seen` is in its fractions."""
+        if seen.calibration is not None:
+            seen = replace(seen, calibration=Turn(0, self.manifest.mirrored).of(seen.calibration))
         return orient(seen, image, self._twenty_degrees)
 
     def detect_turned(self, image: Pixels, degrees: float) -> Detections:

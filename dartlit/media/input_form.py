@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, PositiveFloat, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, model_validator
 
 from dartlit.common.ranges import InputSize
 from dartlit.domain.arrays import Floats, Pixels
@@ -28,6 +28,8 @@ class InputForm(BaseModel):
     deviation: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = (255.0, 255.0, 255.0)
     scale: PositiveFloat | None = None
     zero_point: int | None = None
+    # Whether three more channels may follow: an earlier picture. The net then finds only the new darts.
+    before: bool = Field(default=False, exclude_if=lambda before: not before)
 
     @model_validator(mode="after")
     def _integers_are_quantised(self) -> Self:

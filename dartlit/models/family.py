@@ -1,7 +1,7 @@
 """All that the rest of dartlit knows of a model family. Only its net and its loss need torch."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -14,7 +14,7 @@ from dartlit.media.input_form import InputForm
 from dartlit.models.coder import Coder
 
 if TYPE_CHECKING:
-    from torch import nn
+    from torch import Tensor, nn
 
     from dartlit.models.task import Loss, Task
 
@@ -34,7 +34,7 @@ class Family(BaseModel):
 
     # The stride of its maps, where the net sees so little around a cell that it can train on patches.
     patch_stride: ClassVar[int | None] = None
-    # The fields that change the shapes of its weights.
+    # The fields that change the shapes or the meaning of its weights.
     net_keys: ClassVar[tuple[str, ...]] = ()
 
     name: str = "own"
@@ -53,6 +53,10 @@ class Family(BaseModel):
 
     def initialise(self, net: "nn.Module") -> None:
         """The place to load pretrained weights. Only a new run with no `init` calls it."""
+
+    def adopt(self, net: "nn.Module", weights: dict[str, "Tensor"], settings: Mapping[str, object]) -> None:
+        """Loads the weights of another model, which has those `settings`, or raises a `RuntimeError`."""
+        net.load_state_dict(weights)
 
     def fitted_to(self, boards: Sequence[Floats]) -> Self:
         """With the settings that are measured on the training images' calibration points."""

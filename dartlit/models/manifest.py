@@ -33,6 +33,8 @@ class Manifest(BaseModel):
     board: Board = STANDARD_BOARD
     # Where the double ring lay in the training images, so that a new photo can be cropped alike.
     framing: Box = USUAL_FRAMING
+    # Whether most training images were mirror images. The net's own points are never mirrored.
+    mirrored: bool = Field(default=False, exclude_if=lambda mirrored: not mirrored)
     # How the model was made, in its maker's words.
     origin: str = ""
 

@@ -42,6 +42,10 @@ class Task:
     def encode(self, coder: Coder, keypoints: Keypoints) -> list[NDArray[Any]]:
         return coder.encode(keypoints)
 
+    def loss(self, loss: Loss) -> Loss:
+        """Of a training batch."""
+        return loss
+
     def wrap(self, net: nn.Module) -> nn.Module:
         """With the layers that only training needs."""
         return net

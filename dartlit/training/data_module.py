@@ -17,6 +17,7 @@ from dartlit.training.data.pasting import Paster
 from dartlit.training.data.patches import Patches
 from dartlit.training.data.reader import Reader
 from dartlit.training.data.samples import Batch, Draw, DrawSampler, Samples, collate
+from dartlit.training.data.turns import UsualTurn
 from dartlit.training.distributed.hardware import keep_freed_memory, loader_workers
 from dartlit.training.runs.plan import Plan
 
@@ -55,10 +56,13 @@ class DartDataModule(LightningDataModule):
             patches = Patches(
                 loading.patches, min(loading.patch_size, size), stride, plan.augmentation.relight
             )
-        paster = Paster(plan.pasting, rows, self.images, size, plan.manifest.board, plan.augmentation.relight)
+        pairs = plan.manifest.input.before
+        paster = Paster(
+            plan.pasting, rows, self.images, size, plan.manifest.board, plan.augmentation.relight, pairs
+        )
         read = self.task.reader(self._reader(rows, size, paster))
-        encode = partial(self.task.encode, plan.family.coder(size))
-        samples = Samples(rows, size, read, encode, plan.augmentation, patches)
+        encode = UsualTurn(partial(self.task.encode, plan.family.coder(size)), rows)
+        samples = Samples(rows, size, read, encode, plan.augmentation, patches, pairs)
         return self._loader(samples, sampler, loading.mixed_batches)
 
     def val_dataloader(self) -> DataLoader[Any]:

@@ -61,7 +61,7 @@ class DartModule(LightningModule):
         # So that a net with dropout resumes exactly.
         torch.manual_seed(hash((self._plan.seed, self.current_epoch, batch_index, self.global_rank)))
         maps = self.net(pixels_to_input(batch.images, self.manifest.input))
-        terms = terms_of(self.loss, maps, batch.targets, self._detector.coder)
+        terms = terms_of(self._task.loss(self.loss), maps, batch.targets, self._detector.coder)
         if not terms["loss"].isfinite():
             raise self.diverged("the loss")
         for name, term in terms.items():

@@ -34,3 +34,10 @@ def test_a_run_that_failed_can_be_repeated_but_no_other_image_is_replaced(tmp_pa
     for more, status in (([], 0), ([], 0), (["--seed", 1], 1)):
         (tmp_path / "labels.json").unlink(missing_ok=True)
         assert dartlit(*command, *more) == status
+
+
+def test_visits(tmp_path):
+    assert dartlit("render", "--visits", "--output", tmp_path, "--count", 3, "--size", 96) == 0
+    rows = read_labels(tmp_path / "labels.json")[0]
+    assert [row.name[-5] for row in rows] == [str(len(row.tips)) for row in rows]
+    assert len(rows) > len({row.calibration for row in rows}) == 3

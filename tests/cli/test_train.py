@@ -7,8 +7,9 @@ from omegaconf import OmegaConf
 from tensorboard.plugins.hparams.metadata import SESSION_START_INFO_TAG, parse_session_start_info_plugin_data
 
 from dartlit.data.labels.json_file import write_labels
-from dartlit.models.model_file import load_model
-from tests.running import SAMPLE_MODEL, SMALL_RUN, checkpoint, dartlit, events, photos, scalars
+from dartlit.models.model_file import load_model, save_model
+from dartlit.models.ssd import Ssd
+from tests.running import SAMPLE_MODEL, SMALL_RUN, checkpoint, dartlit, events, manifest_of, photos, scalars
 
 FEW_RENDERS = [*SMALL_RUN, "data.train_images=8", "data.val_images=3", "data.epoch_images=8"]
 
@@ -163,3 +164,11 @@ def test_the_papers_recipes(benchmark_rows, tmp_path, monkeypatch):
     for name, folders in (("d1", [3, 7]), ("d2", [2, 3])):
         metrics = json.loads((tmp_path / name / "metrics.json").read_text())
         assert [len(metrics[split]["folders"]) for split in ("val", "test")] == folders
+
+
+def test_init_from_an_ssd_whose_classes_lie_elsewhere(tmp_path, capsys):
+    donor = Ssd(width=0.0625)
+    save_model(tmp_path / "m.safetensors", donor.build_net(), manifest_of(donor, 64))
+    start = ["model=ssd", "model.background_id=5", f"init={tmp_path / 'm.safetensors'}"]
+    assert dartlit("train", *start, *FEW_RENDERS, f"hydra.run.dir={tmp_path / 'run'}") == 2
+    assert "add model.background_id=0" in capsys.readouterr().err

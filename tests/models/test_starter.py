@@ -1,12 +1,19 @@
 import json
+from dataclasses import replace
 
 import pytest
 import yaml
+from PIL import Image
 
 from dartlit import Scorer, score_darts
+from dartlit.cli.notebook import load_data
+from dartlit.data.synthetic.scene import draw_row
+from dartlit.domain.board import STANDARD_BOARD
 from dartlit.inference.detector import Detector
+from dartlit.inference.verify import shows_board
 from dartlit.models.starter import STARTER, model_path
-from tests.running import dartlit, photos, scalars
+from tests.running import dartlit, events, photos, scalars
+from tests.scenes import CLEAR_ROW, clutter, paste
 
 BRIEF = ["data.epoch_images=6", "trainer.max_epochs=1", "trainer.accelerator=cpu"]
 
@@ -105,3 +112,17 @@ def test_another_width_is_told_to_change_only_that(tmp_path, lifelike, capsys):
 def test_patches_are_refused_for_a_net_that_needs_the_whole_board(tmp_path, capsys):
     assert dartlit("train", "model=tiny", "+data.patches=4", f"hydra.run.dir={tmp_path}") == 2
     assert "data.patches needs model=point" in capsys.readouterr().err
+
+
+def test_it_adapts_to_photos_of_an_empty_board_with_no_labels(tmp_path, capsys):
+    (tmp_path / "empty").mkdir()
+    board = draw_row(replace(CLEAR_ROW, tips=()), 640, 0, STANDARD_BOARD)
+    Image.fromarray(paste(clutter(1200, 800), board, (400, 90))).save(tmp_path / "empty/a.jpg")
+    Image.fromarray(clutter(64, 64)).save(tmp_path / "empty/wall.jpg")
+    overrides = ["experiment=adapt", f"data.root={tmp_path / 'empty'}", "data.val_images=2", *BRIEF]
+    assert dartlit("train", *overrides, f"hydra.run.dir={tmp_path / 'run'}") == 0
+    assert "wall.jpg, in which no board was found" in capsys.readouterr().err
+    assert "train/loss_new_tip_offset" in events(tmp_path / "run").Tags()["scalars"]
+    data = load_data(overrides)
+    (row,) = data.splits.train
+    assert (row.tips, shows_board(data.images.read(row, 400), row.calibration_xy)) == ((), True)

@@ -12,7 +12,7 @@ from dartlit.data.labels.rows import Row
 from dartlit.data.labels.splits import Splits
 from dartlit.data.synthetic import scene as plain
 from dartlit.data.synthetic.lifelike import scene as lifelike
-from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.arrays import Pixels
 from dartlit.domain.board import Board
 
 
@@ -27,8 +27,8 @@ class RenderedImages:
 
 
 class LifelikeImages(RenderedImages):
-    def read_with_joints(self, row: Row, size: int) -> tuple[Pixels, Floats]:
-        return lifelike.draw_with_joints(row, size, self.seed, self.board)
+    def scene(self, row: Row, size: int) -> lifelike.Scene:
+        return lifelike.Scene(row, size, self.seed, self.board)
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,17 @@ class LifelikeSet(RenderedSet):
     # More than a game has: drawing the board costs as much as drawing ten darts.
     train_darts: PositiveInt = 3
     trebles_p: Chance = 0.0
+    rigs_p: Chance = 0.0
+    groups_p: Chance = 0.0
 
     def load(self, board: Board) -> tuple[Splits, Images]:
         invent = partial(lifelike.invent_rows, seed=self.render_seed, board=board, trebles_p=self.trebles_p)
-        train = invent("train", self.train_images, most_darts=self.train_darts)
+        train = invent(
+            "train",
+            self.train_images,
+            most_darts=self.train_darts,
+            rigs_p=self.rigs_p,
+            groups_p=self.groups_p,
+        )
         val, test = invent("val", self.val_images), invent("test", self.test_images)
         return Splits(train, val, test), LifelikeImages(lifelike.draw_row, self.render_seed, board)

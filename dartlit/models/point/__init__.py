@@ -1,19 +1,21 @@
 """`model=point`: heat maps with Hough voting, and a board fitted to its landmarks by RANSAC."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from pydantic import Field, model_validator
 
 from dartlit.data.datasets.source import Images
 from dartlit.domain.arrays import Floats
+from dartlit.media.input_form import InputForm
 from dartlit.models.family import BackboneFamily
 from dartlit.models.point.board_fit import roll_of
 from dartlit.models.point.coder import STRIDE, VoteCoder
 from dartlit.models.point.tta import TtaVoteCoder
 
 if TYPE_CHECKING:
-    from torch import nn
+    from torch import Tensor, nn
 
     from dartlit.models.task import Loss, Task
 
@@ -26,11 +28,34 @@ class Point(BackboneFamily):
     roll_degrees: float | None = None
     # Test-time augmentation.
     second_look: bool = False
+    # Whether the net also takes the picture before.
+    before: bool = Field(default=False, exclude_if=lambda before: not before)
+
+    @model_validator(mode="after")
+    def _own_backbone_for_pairs(self) -> Self:
+        if self.before and self.backbone:
+            raise ValueError("a timm backbone takes one picture: add model.before=false")
+        return self
 
     def build_net(self) -> "nn.Module":
         from dartlit.models.point.net import PointNet, TimmPointNet
+        from dartlit.models.point.pair import PairNet
 
-        return TimmPointNet(self.width, self.backbone) if self.backbone else PointNet(self.width)
+        if self.backbone:
+            return TimmPointNet(self.width, self.backbone)
+        return PairNet(self.width) if self.before else PointNet(self.width)
+
+    def input_form(self, input_size: int) -> InputForm:
+        return super().input_form(input_size).model_copy(update={"before": self.before})
+
+    def adopt(self, net: "nn.Module", weights: dict[str, "Tensor"], settings: Mapping[str, object]) -> None:
+        """Either of the two may lack the layers for the picture before."""
+        from dartlit.models.point.pair import PAIR_LAYERS
+
+        own = {key: weight for key, weight in net.state_dict().items() if key.startswith(PAIR_LAYERS)}
+        net.load_state_dict(
+            own | {key: weights[key] for key in weights if key in own or not key.startswith(PAIR_LAYERS)}
+        )
 
     def coder(self, input_size: int) -> VoteCoder:
         kind = TtaVoteCoder if self.second_look else VoteCoder
@@ -44,9 +69,14 @@ class Point(BackboneFamily):
 
     def task(self, loss: "Loss", images: Images, pasted: bool) -> "Task":
         from dartlit.data.datasets.rendered import LifelikeImages
+        from dartlit.models.point.pair import PairTask, ScenePairs
         from dartlit.models.point.whole_dart import WholeDartTask
 
+        task = super().task(loss, images, pasted)
         # Only lifelike scenes say where the rest of each dart is.
-        if getattr(loss, "whole_dart", 0) and isinstance(images, LifelikeImages) and not pasted:
-            return WholeDartTask(images)
-        return super().task(loss, images, pasted)
+        if isinstance(images, LifelikeImages) and not pasted:
+            if getattr(loss, "whole_dart", 0):
+                task = WholeDartTask(images, self.before)
+            elif self.before:
+                task = ScenePairs(images)
+        return PairTask(task) if self.before else task

@@ -50,8 +50,12 @@ class PointNet(nn.Module):
             upsample_block(at_16, at_8),
         )
 
-    def _trunk(self, images: Tensor) -> Tensor:
+    def _fine(self, images: Tensor) -> Tensor:
         fine: Tensor = self.fine(images)
+        return fine
+
+    def _trunk(self, images: Tensor) -> Tensor:
+        fine = self._fine(images)
         context: Tensor = self.context(fine)
         return fine + context
 
@@ -60,7 +64,10 @@ class PointNet(nn.Module):
         return features
 
     def forward(self, images: Tensor) -> list[Tensor]:
-        return [self.head[-1](self.features(images))]
+        return self.read_out(self.features(images), images)
+
+    def read_out(self, features: Tensor, images: Tensor) -> list[Tensor]:
+        return [self.head[-1](features)]
 
 
 class TimmPointNet(PointNet):

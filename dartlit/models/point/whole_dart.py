@@ -12,6 +12,7 @@ from torch.nn import functional
 from dartlit.data.datasets.rendered import LifelikeImages
 from dartlit.data.labels.rows import Row
 from dartlit.data.synthetic.lifelike.dart import JOINTS
+from dartlit.data.synthetic.lifelike.pairs import draw_sample
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.detections import CLASSES, Keypoints
 from dartlit.models.coder import Coder
@@ -29,15 +30,18 @@ _JOINT = CLASSES
 
 
 class WholeDartTask(Task):
-    def __init__(self, images: LifelikeImages) -> None:
-        self._images = images
+    def __init__(self, images: LifelikeImages, pairs: bool) -> None:
+        self._images, self._pairs = images, pairs
 
     def reader(self, read: ReadSample) -> ReadSample:
         return self._read
 
     def _read(self, row: Row, size: int, rng: np.random.Generator) -> tuple[Pixels, Keypoints]:
-        (xy, classes), (image, joints) = row.keypoints, self._images.read_with_joints(row, size)
-        joints = joints.reshape(-1, 2)
+        scene = self._images.scene(row, size)
+        (image, (xy, classes)), joints = (
+            draw_sample(scene, row, self._pairs, rng),
+            scene.joints.reshape(-1, 2),
+        )
         return image, Keypoints(np.vstack([xy, joints]), np.append(classes, np.full(len(joints), _JOINT)))
 
     def encode(self, coder: Coder, keypoints: Keypoints) -> list[Floats]:
@@ -61,7 +65,8 @@ class WholeDartNet(nn.Module):
 
     def forward(self, images: Tensor) -> list[Tensor]:
         features = self.points.features(images)
-        return [self.points.head[-1](features), self.parts(features)]
+        votes, *more = self.points.read_out(features, images)
+        return [votes, self.parts(features), *more]
 
 
 def encode_darts(joints: Floats, grid: int) -> Floats:

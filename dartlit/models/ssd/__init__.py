@@ -1,5 +1,6 @@
 """`model=ssd`: a single-shot detector, which finds keypoints as boxes beside priors."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,13 +11,15 @@ from dartlit.models.family import BackboneFamily, NcnnLayers
 from dartlit.models.ssd.coder import LABELS, VARIANCES, PriorCoder
 
 if TYPE_CHECKING:
-    from torch import nn
+    from torch import Tensor, nn
 
 # Before a layer's weights, it says how they are stored.
 _FLOAT32_FLAG = bytes(4)
 
 
 class Ssd(BackboneFamily):
+    net_keys = ("width", "backbone", "background_id")
+
     name: str = "ssd"
     match_iou: float = Field(default=0.35, gt=0, le=1)
     # The background's column of the logits.
@@ -26,6 +29,11 @@ class Ssd(BackboneFamily):
         from dartlit.models.ssd.net import SsdNet
 
         return SsdNet(self.width, self.backbone, self.background_id)
+
+    def adopt(self, net: "nn.Module", weights: dict[str, "Tensor"], settings: Mapping[str, object]) -> None:
+        if settings.get("background_id", 0) != self.background_id:
+            raise RuntimeError("its classes are in other columns")
+        super().adopt(net, weights, settings)
 
     def coder(self, input_size: int) -> PriorCoder:
         return PriorCoder(input_size, self.box_size, self.match_iou, self.background_id)

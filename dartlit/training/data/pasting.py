@@ -4,10 +4,13 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from lightning.pytorch.utilities import rank_zero_only
+from numpy.typing import NDArray
 from pydantic import NonNegativeInt, PositiveInt
 
 from dartlit.common.ranges import Chance
@@ -15,10 +18,11 @@ from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
 from dartlit.data.synthetic.cutouts import Cutout, LabelledPhoto, cut_out_darts, white_of
 from dartlit.data.synthetic.lifelike import scene
+from dartlit.data.synthetic.lifelike.pairs import PAIR_P, as_pair, draw_sample
 from dartlit.data.synthetic.lifelike.sensor import add_noise
 from dartlit.data.synthetic.lifelike.sisal import weather
 from dartlit.data.synthetic.lifelike.sprite import Sprite, lay_over
-from dartlit.data.synthetic.lifelike.throws import random_tips, throw_darts
+from dartlit.data.synthetic.lifelike.throws import Throws, crowd, random_tips
 from dartlit.data.synthetic.lifelike.view import View, random_distance
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.board import Board
@@ -29,6 +33,8 @@ _PHOTOS_A_FOLDER, _MOST_FOLDERS = 30, 6
 _DARTS_A_SCENE, _TREBLES_P = 10, 0.2
 # Of a board's light sectors, in the renderer's own light.
 _RENDERED_WHITE = 200
+# The share of the pasted darts that a pair's picture before shows too, beside the photo's own.
+_OLD = 0.3
 
 logger = logging.getLogger(__name__)
 
@@ -58,8 +64,9 @@ class Paster:
         size: int,
         board: Board,
         relight: bool = True,
+        pairs: bool = False,
     ) -> None:
-        self._pasting, self._board, self._relight = pasting, board, relight
+        self._pasting, self._board, self._relight, self._pairs = pasting, board, relight, pairs
         self._chance = pasting.few_photos / len(rows)
         self._cutouts = _own_darts(rows, images, size) if pasting.own_darts else {}
         if pasting.own_darts:
@@ -73,7 +80,7 @@ class Paster:
         if rng.random() < self._pasting.scene_p:
             seed = int(rng.integers(2**62))
             (row,) = scene.invent_rows("train", 1, seed, board, _DARTS_A_SCENE)
-            return scene.draw_row(row, size, seed, board), row.keypoints
+            return draw_sample(scene.Scene(row, size, seed, board), row, self._pairs, rng)
         if self._pasting.wear_p and rng.random() < self._pasting.wear_p:
             image = weather(image, rng)
         rendered = int(rng.integers(self._pasting.rendered_darts + 1))
@@ -83,26 +90,47 @@ class Paster:
         if row.calibration_xy is None or not rendered + own:
             return image, row.keypoints
 
-        image, white = image.copy(), white_of(image)
-        view = View.of(row.calibration_xy, size, random_distance(rng), board)
-        tips_mm = random_tips(rng, rendered + own, board, _TREBLES_P)
-        tips_px = project(view.board_to_px, tips_mm)
-        for sprite in throw_darts(image, view, tips_mm[:rendered], rng).sprites:
-            lay_over(image, _as_photographed(sprite, white, rng))
-        for tip_px in tips_px[rendered:]:
-            lay_over(image, cutouts[rng.integers(len(cutouts))].at(tip_px, white, self._relight, rng))
-        xy, classes = row.keypoints
-        return image, Keypoints(
-            np.vstack([xy, (tips_px + 0.5) / size]), np.append(classes, [DART] * len(tips_px))
-        )
+        white, view = white_of(image), View.guess(row.calibration_xy, size, random_distance(rng), board, rng)
+        tips_mm = crowd(random_tips(rng, rendered + own, board, _TREBLES_P), rng)
+        tips_px, throws = project(view.board_to_px, tips_mm), Throws(image, view, tips_mm[:rendered], rng)
+        pasted = [
+            cutouts[rng.integers(len(cutouts))].at(tip, white, self._relight, rng)
+            for tip in tips_px[rendered:]
+        ]
+        lens = _Lens(white, rng.uniform(0.4, 1.1), rng.uniform(0, 4))
+
+        def paste(shown: NDArray[np.bool_]) -> Pixels:
+            picture = image.copy()
+            sprites = throws.stand(picture, np.flatnonzero(shown[:rendered]).tolist())
+            for sprite in [
+                *(lens.see(sprite, rng) for sprite in sprites),
+                *compress(pasted, shown[rendered:]),
+            ]:
+                lay_over(picture, sprite)
+            return picture
+
+        (xy, classes), tips = row.keypoints, (tips_px + 0.5) / size
+        keypoints = Keypoints(np.vstack([xy, tips]), np.append(classes, [DART] * len(tips)))
+        after = paste(np.ones(len(tips), bool))
+        if not self._pairs or rng.random() > PAIR_P:
+            return after, keypoints
+        is_old = rng.random(len(tips)) < _OLD
+        return as_pair(after, paste(is_old), keypoints, tips[~is_old])
 
 
-def _as_photographed(sprite: Sprite, white: Floats, rng: np.random.Generator) -> Sprite:
-    rgba = cv2.transform(sprite.rgba, np.diag([*(white / _RENDERED_WHITE), 1]))
-    rgba = cv2.GaussianBlur(rgba, (5, 5), rng.uniform(0.4, 1.1))
-    noisy = add_noise(np.ascontiguousarray(rgba[..., :3]), rng.uniform(0, 4), rng)
-    rgba[..., :3] = np.minimum(noisy, rgba[..., 3:])
-    return sprite._replace(rgba=rgba)
+class _Lens(NamedTuple):
+    """Makes a rendered dart look as the photo's own things do."""
+
+    white: Floats
+    blur: float
+    noise: float
+
+    def see(self, sprite: Sprite, rng: np.random.Generator) -> Sprite:
+        rgba = cv2.transform(sprite.rgba, np.diag([*(self.white / _RENDERED_WHITE), 1]))
+        rgba = cv2.GaussianBlur(rgba, (5, 5), self.blur)
+        noisy = add_noise(np.ascontiguousarray(rgba[..., :3]), self.noise, rng)
+        rgba[..., :3] = np.minimum(noisy, rgba[..., 3:])
+        return sprite._replace(rgba=rgba)
 
 
 def _own_darts(rows: Sequence[Row], images: Images, size: int) -> dict[str, list[Cutout]]:

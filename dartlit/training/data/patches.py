@@ -42,4 +42,5 @@ def _relight(patch: Pixels, rng: np.random.Generator) -> Pixels:
     """A dozen photos have too few lights among them."""
     gain = np.exp(rng.normal(0, 0.16) + rng.normal(0, 0.04, 3))
     curve = 255 * gain * np.linspace(0, 1, 256)[:, None] ** np.exp(rng.normal(0, 0.1))
-    return cv2.LUT(patch, curve.clip(0, 255).astype(np.uint8)[None])
+    # The same for the picture before.
+    return cv2.LUT(patch, np.tile(curve.clip(0, 255).astype(np.uint8), patch.shape[2] // 3)[None])

@@ -16,11 +16,12 @@ from dartlit.errors import DartlitError
 from dartlit.media.resize import stretch
 from dartlit.models.task import ReadSample
 from dartlit.training.data.augmentation import Augmentation
+from dartlit.training.data.drift import with_before
 from dartlit.training.data.patches import Patches
 
 
 class Batch(NamedTuple):
-    images: Tensor  # uint8 [B, S, S, 3]: a quarter of the bytes to move. With patches, several an index
+    images: Tensor  # uint8 [B, S, S, 3], or 6 with the picture before. With patches, several an index
     targets: list[Tensor]  # what the coder encodes, such as one [B, 30, G, G] a head
     indices: Tensor  # [B], into the split's rows
 
@@ -62,6 +63,7 @@ class Samples(Dataset[Batch | DartlitError]):
     encode: Callable[[Keypoints], list[Floats]]
     augmentation: Augmentation | None = None
     patches: Patches | None = None
+    pairs: bool = False
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -75,7 +77,8 @@ class Samples(Dataset[Batch | DartlitError]):
             return error
         if self.augmentation:
             image, keypoints = self.augmentation(image, keypoints, draw.augmentation_seed)
-        pixels = np.require(stretch(image, self.size), requirements=["C", "W"])
+        image = stretch(image, self.size)
+        pixels = np.require(with_before(image, rng) if self.pairs else image, requirements=["C", "W"])
         targets = self.encode(keypoints)
         if self.patches:
             pixels, targets = self.patches.cut(pixels, targets, keypoints, rng)

@@ -48,7 +48,7 @@ def show_failed_start(folder: Path, hyperparameters: Mapping[str, Any]) -> None:
 def draw_batch(batch: Batch, coder: Coder) -> list[Pixels]:
     """Labels are read back from the targets, so the pictures show what the net is really taught."""
     pictures = []
-    for index, image in enumerate(batch.images[:_PICTURES].cpu().numpy()):
+    for index, image in enumerate(batch.images[:_PICTURES, ..., :3].contiguous().cpu().numpy()):
         labels = coder.read_targets([target[index].cpu().numpy() for target in batch.targets])
         pictures.append(draw_keypoints(stretch(image, _PICTURE_SIDE), Keypoints(labels.xy, labels.classes)))
     return pictures

@@ -22,16 +22,17 @@ def first_net(plan: Plan) -> nn.Module:
         return net
     weights, donor = read_weights(plan.init)
     try:
-        net.load_state_dict(weights)
+        plan.family.adopt(net, weights, donor.architecture)
     except RuntimeError as error:
-        theirs, ours = donor.architecture, plan.manifest.architecture
-        unlike = [key for key in plan.family.net_keys if theirs.get(key) != ours.get(key)]
-        needed = " ".join(f"model.{key}={theirs.get(key) or 'null'}" for key in unlike)
+        defaults = {key: field.default for key, field in type(plan.family).model_fields.items()}
+        theirs, ours = defaults | donor.architecture, defaults | plan.manifest.architecture
+        unlike = [key for key in plan.family.net_keys if theirs[key] != ours[key]]
+        needed = " ".join(f"model.{key}={'null' if theirs[key] is None else theirs[key]}" for key in unlike)
         if donor.code and donor.code != plan.manifest.code:
             needed = f"model._target_={donor.code}"
         elif theirs.get("name") != ours["name"] and theirs.get("name") in packaged_families():
             needed = f"model={theirs['name']}"
-        advice = f"To match it, add {needed}" if needed else f"Its settings are {theirs}"
+        advice = f"To match it, add {needed}" if needed else f"Its settings are {donor.architecture}"
         raise UsageError(f"init={plan.init} is another net than this run's. {advice}") from error
     return net
 
@@ -39,8 +40,8 @@ def first_net(plan: Plan) -> nn.Module:
 @torch.no_grad()
 def try_out(plan: Plan, net: nn.Module) -> list[str]:
     """Sees that the net, the coder and the loss fit together. Returns the names of the loss and its terms."""
-    size = plan.manifest.input.size
-    coder, blank = plan.family.coder(size), torch.zeros(1, size, size, 3, dtype=torch.uint8)
+    size, channels = plan.manifest.input.size, 6 if plan.manifest.input.before else 3
+    coder, blank = plan.family.coder(size), torch.zeros(1, size, size, channels, dtype=torch.uint8)
     wanted = [[1, *shape] for shape in coder.outputs.values()]
     try:
         maps = net.eval()(pixels_to_input(blank, plan.manifest.input))

@@ -12,10 +12,12 @@ from lightning import Callback
 from dartlit.common.atomic import write_atomically
 from dartlit.data.labels.rows import Row
 from dartlit.domain.framing import Box, ring_box
+from dartlit.domain.orientation import is_mirrored, unmirrored
 from dartlit.inference.detector import Detector
 from dartlit.models.registry import manifest_keys
 from dartlit.reports.results import Figures, evaluate, figures_of
 from dartlit.reports.totals import write_totals
+from dartlit.training.data.turns import boards_of
 from dartlit.training.distributed.hardware import choose_hardware
 from dartlit.training.distributed.launch import launch
 from dartlit.training.distributed.ranks import Ranks
@@ -65,11 +67,12 @@ def run(plan: Plan, callbacks: Sequence[Callback] = ()) -> dict[str, Figures]:
 
 def _fitted_to(plan: Plan, rows: Sequence[Row]) -> Plan:
     """With what the model should know of how the board lies in the training images."""
-    sample = (row.calibration_xy for row in rows[:: 1 + len(rows) // 1000])
-    boards = [points for points in sample if points is not None]
+    boards = boards_of(rows)
     if not boards:
         return plan
-    family = plan.family.fitted_to(boards)
+    family = plan.family.fitted_to([unmirrored(points) for points in boards])
     framing = Box(*np.median([ring_box(points) for points in boards], axis=0).round(4).tolist())
-    manifest = plan.manifest.model_copy(update={"framing": framing, **manifest_keys(family)})
+    mirrored = 2 * sum(map(is_mirrored, boards)) > len(boards)
+    measured = {"framing": framing, "mirrored": mirrored, **manifest_keys(family)}
+    manifest = plan.manifest.model_copy(update=measured)
     return replace(plan, family=family, manifest=manifest)

@@ -10,9 +10,10 @@ from dartlit.data.synthetic.lifelike.mirror import Mirror
 from dartlit.data.synthetic.lifelike.scene import draw_row, invent_rows
 from dartlit.data.synthetic.lifelike.sisal import weather
 from dartlit.data.synthetic.lifelike.sprite import lay_over
-from dartlit.data.synthetic.lifelike.throws import random_tips
+from dartlit.data.synthetic.lifelike.throws import crowd, random_tips
 from dartlit.data.synthetic.lifelike.view import View
-from dartlit.domain.board import STANDARD_BOARD
+from dartlit.data.synthetic.lifelike.visits import Visits
+from dartlit.domain.board import STANDARD_BOARD, polar_to_board
 from dartlit.inference.verify import shows_board
 from tests.scenes import CLEAR_ROW
 
@@ -92,3 +93,39 @@ def test_metal_mirrors_the_board_only_where_it_faces_it():
     right, left, room = mirror.seen_in(np.array([(0, 0, -30.0)] * 3), normals, np.array([0, 0, -1.0]))
     assert (right.tolist(), left.tolist()) == ([255, 0, 0], [0, 0, 0])
     assert room.min() == room.max() > 0
+
+
+def test_rigs_look_steeply_from_every_side_and_their_boards_are_where_the_labels_say():
+    rows = [
+        row for row in invent_rows("train", 40, 0, STANDARD_BOARD, rigs_p=1) if row.calibration_xy is not None
+    ]
+    views = [
+        View.guess(row.calibration_xy, 320, 1500, STANDARD_BOARD, np.random.default_rng(0)) for row in rows
+    ]
+    eyes = np.array([view.eye_mm for view in views])
+    assert np.degrees(np.arctan2(np.hypot(*eyes[:, :2].T), -eyes[:, 2])).min() > 35
+    assert len(set(map(tuple, np.sign(eyes[:, :2])))) == 4
+    for row in rows[:6]:
+        assert shows_board(draw_row(replace(row, tips=()), 320, 0, STANDARD_BOARD), row.calibration_xy)
+
+
+def test_groups_fill_the_bull_and_no_two_darts_share_a_hole():
+    rng = np.random.default_rng(0)
+    sets = np.array([crowd(polar_to_board(120, [0, 120, 240]), rng) for _ in range(300)])
+    assert 0.15 < (np.linalg.norm(sets, axis=2) < STANDARD_BOARD.bull_mm).mean() < 0.35
+    assert np.linalg.norm(sets - np.roll(sets, 1, axis=1), axis=2).min() >= 4
+
+
+def test_a_visit_changes_only_by_its_darts():
+    whole = [row for row in BOARDS if len(row.tips) == 3][:4]
+    visits = Visits(whole, 0, STANDARD_BOARD)
+    assert [len(row.tips) for row in visits.rows] == [0, 1, 2, 3] * 4
+    for place, row in enumerate(whole):
+        pictures = [visits.read(own, 320) for own in visits.rows[4 * place : 4 * place + 4]]
+        assert np.array_equal(pictures[-1], draw_row(row, 320, 0, STANDARD_BOARD))
+        for (x, y), before, after in zip(
+            (row.tips_xy * 320).astype(int), pictures, pictures[1:], strict=False
+        ):
+            changed = (before != after).any(axis=2)
+            assert changed[y - 2 : y + 3, x - 2 : x + 3].any()
+            assert changed.mean() < 0.25

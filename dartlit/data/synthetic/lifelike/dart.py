@@ -31,7 +31,7 @@ class Dart:
         spin = rng.uniform(0, 2 * np.pi)
 
         # The point sinks to any depth.
-        showing = rng.triangular(4, 16, 32)
+        showing = rng.triangular(4, 20, 36)
         self.tip = np.append(tip_mm, 0)
         along = showing + style.profile[:, 0]
         along[:POINT_PARTS] = showing * (1 + style.profile[:POINT_PARTS, 0])

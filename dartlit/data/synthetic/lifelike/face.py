@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from dartlit.data.synthetic.face import face_to_board
+from dartlit.data.synthetic.lifelike.decals import print_decals
 from dartlit.data.synthetic.lifelike.number_ring import draw_number_ring
 from dartlit.data.synthetic.lifelike.paint import any_colour, fill, smooth_noise, stroke
 from dartlit.data.synthetic.lifelike.sisal import weather
@@ -16,6 +17,7 @@ from dartlit.domain.board import SECTOR_DEGREES, WIRE_DEGREES, Board, polar_to_b
 # A pixel's colour is looked up by its field and its level of wear, which share one byte.
 _LEVELS = 16
 _WEAR_MAPS = 12
+_SOFT_TIP = 0.04
 _SISAL = np.array([(238, 232, 215), (222, 205, 165), (205, 178, 135), (200, 150, 85)])
 
 
@@ -40,6 +42,17 @@ def _wear(side: int, index: int) -> Pixels:
     grain = 5 + 1.5 * noise(1.5, rng.uniform(1.5, 4)) + rng.uniform(0.3, 1.3) * (noise(9, 9) + noise(60, 60))
     holes = noise(*rng.uniform(1.8, 4.5, 2)) + 0.4 * noise(70, 70) - rng.uniform(1.6, 3.2)
     return np.asarray(np.where(holes > 0, np.minimum(11 + 9 * holes, 15), grain.clip(0, 10)), dtype=np.uint8)
+
+
+@lru_cache(maxsize=16)
+def _soft_tip_holes(board: Board, side: int) -> Pixels:
+    """255 in the holes of a plastic board, which lie in rings."""
+    holes, px_per_mm = np.zeros((side, side, 3), np.uint8), 1 / face_to_board(side)[0, 0]
+    for radius in np.arange(2, board.double_outer_mm, 3.4):
+        degrees = np.linspace(0, 360, round(2 * np.pi * radius / 3.4), endpoint=False)
+        places = (side - 1) / 2 + px_per_mm * polar_to_board(radius, degrees)
+        stroke(holes, np.stack([places, places + 0.3], axis=1), [255] * 3, 1.1 * px_per_mm)
+    return holes
 
 
 def _colours(rng: np.random.Generator) -> Floats:
@@ -85,9 +98,14 @@ def draw_face(board: Board, side: int, rng: np.random.Generator) -> Pixels:
     metal = list(rng.uniform(60, 240) * rng.uniform(0.95, 1.05, 3))
     ground = list(colours[-1, 0] * rng.uniform(0.8, 1.1))
     draw_number_ring(face, px_per_mm, board.double_outer_mm + 1, ground, metal, rng)
-    _scar(face, px_per_mm, colours[2], rng)
-    if rng.random() < 0.75:
-        face = weather(face, rng)
+    print_decals(face, np.linalg.inv(face_to_board(side)), (186, 204), rng)
+    if rng.random() < _SOFT_TIP:
+        darkening = cv2.multiply(face, _soft_tip_holes(board, side), scale=rng.uniform(0.4, 0.9) / 255)
+        face = cv2.subtract(face, darkening)
+    else:
+        _scar(face, px_per_mm, colours[2], rng)
+        if rng.random() < 0.75:
+            face = weather(face, rng)
     draw_wires(face, px_per_mm, board, metal, list(colours[2, 0]), rng)
     return face
 

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from dartlit.data.synthetic.camera import RIM_MM
+from dartlit.data.synthetic.lifelike.decals import print_decals
 from dartlit.data.synthetic.lifelike.paint import any_colour, fill, scribble, stroke
 from dartlit.data.synthetic.lifelike.view import View
 from dartlit.domain.arrays import Pixels
@@ -28,6 +29,7 @@ def draw_mount(image: Pixels, view: View, rng: np.random.Generator) -> None:
         depth = rng.uniform(0, 15)
         fill(image, view.circle(rng.uniform(290, 350), depth), any_colour(rng))
         stroke(image, view.circle(rng.uniform(235, 290), depth)[None], any_colour(rng), rng.uniform(1, 4))
+        print_decals(image, view.board_to_px, (250, 290), rng)
         fill(image, view.circle(RIM_MM + 2), [20] * 3)
     else:
         back_and_front = np.vstack([view.circle(RIM_MM, _THICKNESS_MM), view.circle(RIM_MM)])

@@ -1,6 +1,7 @@
 """Invents labels, and draws the lifelike picture that a row of labels describes."""
 
 import zlib
+from collections.abc import Collection, Iterable
 
 import cv2
 import numpy as np
@@ -8,19 +9,26 @@ import numpy as np
 from dartlit.data.labels.rows import Row, SplitName
 from dartlit.data.synthetic.camera import RIM_MM
 from dartlit.data.synthetic.face import face_to_board
+from dartlit.data.synthetic.lifelike.arm import random_arm
 from dartlit.data.synthetic.lifelike.dart import JOINTS
 from dartlit.data.synthetic.lifelike.face import draw_face
 from dartlit.data.synthetic.lifelike.paint import SUBPIXEL_BITS, fixed_point
 from dartlit.data.synthetic.lifelike.room import draw_mount, draw_wall
 from dartlit.data.synthetic.lifelike.sensor import photograph
 from dartlit.data.synthetic.lifelike.sprite import lay_over
-from dartlit.data.synthetic.lifelike.throws import random_tips, throw_darts
-from dartlit.data.synthetic.lifelike.view import View, random_calibration, random_distance
+from dartlit.data.synthetic.lifelike.throws import Throws, crowd, random_tips
+from dartlit.data.synthetic.lifelike.view import (
+    View,
+    random_calibration,
+    random_distance,
+    random_rig_calibration,
+)
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.board import Board
+from dartlit.domain.framing import ring_box
 from dartlit.domain.homography import fit_homography, project
 
-_NO_BOARD = 0.02
+_NO_BOARD, _ARM, _FILLS_PHOTO = 0.02, 0.05, 0.2
 _BULGES = (-0.04, -0.01, 0.0, 0.0, 0.015, 0.04)
 
 
@@ -30,9 +38,19 @@ def _scene_rng(seed: int, path: str) -> np.random.Generator:
 
 
 def invent_rows(
-    split: SplitName, count: int, seed: int, board: Board, most_darts: int = 3, trebles_p: float = 0.0
+    split: SplitName,
+    count: int,
+    seed: int,
+    board: Board,
+    most_darts: int = 3,
+    trebles_p: float = 0.0,
+    rigs_p: float = 0.0,
+    groups_p: float = 0.0,
 ) -> list[Row]:
-    """A longer list starts with the rows of a shorter one, and no two splits share a row."""
+    """A longer list starts with the rows of a shorter one, and no two splits share a row.
+
+    A chance of 0 draws no number: a stored run resumes only on the same rows.
+    """
     rng = np.random.default_rng([seed, zlib.crc32(split.encode()), 1])
     rows = []
     for index in range(count):
@@ -41,13 +59,19 @@ def invent_rows(
             rows.append(Row(row_id, split, name, (None,) * 4, (), None, split, "renderer"))
             continue
         distance_mm = random_distance(_scene_rng(seed, f"{split}/{name}"))
-        calibration = random_calibration(rng, distance_mm, board)
+        is_rig = rigs_p and rng.random() < rigs_p
+        calibration = (
+            random_rig_calibration(rng, board) if is_rig else random_calibration(rng, distance_mm, board)
+        )
         board_to_image = fit_homography(board.calibration_mm, calibration)
         # From the side, darts lie across the board, and a crowd of them would hide most tips.
         sideways = min(1, distance_mm * np.hypot(*board_to_image[2, :2] / board_to_image[2, 2]))
         most = max(min(most_darts, 3), round(most_darts * (1 - 0.7 * sideways)))
         darts = 0 if rng.random() < 0.03 else int(rng.integers(-(-most // 3), most + 1))
-        tips = project(board_to_image, random_tips(rng, darts, board, trebles_p))
+        tips_mm = random_tips(rng, darts, board, trebles_p)
+        tips = project(
+            board_to_image, crowd(tips_mm, rng) if groups_p and rng.random() < groups_p else tips_mm
+        )
         tips = tips[(np.abs(tips - 0.5) < 0.5).all(axis=1)]
         points = tuple((x, y) for x, y in np.vstack([calibration, tips]).round(6).tolist())
         rows.append(Row(row_id, split, name, points[:4], points[4:], None, split, "renderer"))
@@ -55,24 +79,54 @@ def invent_rows(
 
 
 def draw_row(row: Row, size: int, seed: int, board: Board) -> Pixels:
-    return draw_with_joints(row, size, seed, board)[0]
+    return Scene(row, size, seed, board).photograph()
 
 
-def draw_with_joints(row: Row, size: int, seed: int, board: Board) -> tuple[Pixels, Floats]:
-    """The joints of the darts are `[N, JOINTS, 2]`, as fractions of the image."""
-    rng = _scene_rng(seed, row.path)
-    joints_px: Floats = np.empty((0, JOINTS, 2))
-    distance_mm = random_distance(rng)
-    image = draw_wall(size, rng)
-    if row.calibration_xy is not None:
-        view = View.of(row.calibration_xy, size, distance_mm, board)
-        draw_mount(image, view, rng)
-        tips_mm = project(np.linalg.inv(view.board_to_px), row.tips_xy * size - 0.5)
-        _hang(image, draw_face(_through_lens(board, tips_mm, rng), round(1.15 * size), rng), view)
-        sprites, joints_px = throw_darts(image, view, tips_mm, rng)
-        for sprite in sprites:
+class Scene:
+    """A row's board, light and camera, which stay the same whichever of its darts are shown."""
+
+    def __init__(self, row: Row, size: int, seed: int, board: Board) -> None:
+        rng = _scene_rng(seed, row.path)
+        distance_mm = random_distance(rng)
+        self._bare, self._darts, self._throws = draw_wall(size, rng), len(row.tips), None
+        if row.calibration_xy is not None:
+            view = View.guess(row.calibration_xy, size, distance_mm, board, rng)
+            draw_mount(self._bare, view, rng)
+            tips_mm = project(np.linalg.inv(view.board_to_px), row.tips_xy * size - 0.5)
+            _hang(self._bare, draw_face(_through_lens(board, tips_mm, rng), round(1.15 * size), rng), view)
+            self._throws = Throws(self._bare, view, tips_mm, rng)
+        self._arm = random_arm(size, rng) if rng.random() < _ARM else None
+        x, y = (row.keypoints.xy * size).clip(0, size - 1).astype(int).T
+        if self._arm and self._arm.rgba[y, x, 3].any():
+            self._arm = None
+        self._in_photo = _random_photo_edges(row, size, rng)
+        self._sensor_seed = int(rng.integers(2**62))
+
+    @property
+    def joints(self) -> Floats:
+        """The darts', `[N, JOINTS, 2]`, as fractions of the image."""
+        return (self._throws.joints_px + 0.5) / len(self._bare) if self._throws else np.empty((0, JOINTS, 2))
+
+    def photograph(self, shown: Iterable[int] | None = None, knocked: Collection[int] = ()) -> Pixels:
+        """With all of the row's darts, or with those `shown`."""
+        image, shown = self._bare.copy(), range(self._darts) if shown is None else shown
+        sprites = self._throws.stand(image, shown, knocked) if self._throws else []
+        for sprite in filter(None, (*sprites, self._arm)):
             lay_over(image, sprite)
-    return photograph(image, rng), (joints_px + 0.5) / size
+        picture = np.zeros_like(image)
+        picture[self._in_photo] = photograph(image, np.random.default_rng(self._sensor_seed))[self._in_photo]
+        return picture
+
+
+def _random_photo_edges(row: Row, size: int, rng: np.random.Generator) -> tuple[slice, slice]:
+    """The scorer's crop is black where it reaches beyond a photo that the board fills."""
+    if row.calibration_xy is None or rng.random() > _FILLS_PHOTO:
+        return np.s_[:, :]
+    kept = np.vstack([np.reshape(ring_box(row.calibration_xy), (2, 2)), row.tips_xy])
+    margins = rng.uniform(0.015, 0.2, (2, 2))
+    left, top = ((kept.min(axis=0) - margins[0]) * size).clip(0).astype(int)
+    right, bottom = ((kept.max(axis=0) + margins[1]) * size).astype(int)
+    return np.s_[top:bottom, left:right]
 
 
 def _through_lens(board: Board, tips_mm: Floats, rng: np.random.Generator) -> Board:

@@ -10,10 +10,20 @@ from dartlit.domain.arrays import Pixels
 _NOISE_LEVELS = 16
 # A camera that exposes for a mostly black board turns its light sectors pure white.
 _BURNT_OUT = 0.1
+# A room that is dim or lit in a colour, and a board that spans fewer pixels than the net's input.
+_TINTED, _FEW_PIXELS = 0.25, 0.25
 
 
 def photograph(scene: Pixels, rng: np.random.Generator) -> Pixels:
     image = _expose(scene, rng)
+    if rng.random() < _FEW_PIXELS:
+        side = max(8, round(len(image) / rng.uniform(1.2, 2.0)))
+        small = _develop(cv2.resize(cv2.GaussianBlur(image, (3, 3), 0.7), (side, side)), rng)
+        return np.asarray(cv2.resize(small, scene.shape[:2]))
+    return _develop(image, rng)
+
+
+def _develop(image: Pixels, rng: np.random.Generator) -> Pixels:
     sigma = len(image) / 640 * (0.3 + 0.9 * rng.random() ** 2.2)
     image = cv2.GaussianBlur(image, (5, 5), sigma)
     image = add_noise(image, 0.5 + 7 * rng.random() ** 3, rng)
@@ -33,11 +43,14 @@ def _expose(scene: Pixels, rng: np.random.Generator) -> Pixels:
     exposure = np.exp(rng.triangular(np.log(0.5), 0, np.log(1.7))) * rng.uniform(0.88, 1.12, 3)
     if rng.random() < _BURNT_OUT:
         exposure = rng.uniform(1.3, 2.1) * rng.uniform(0.95, 1.05, 3)
+    # Glare lifts the blacks.
+    veil = 30 * rng.random() ** 3 * rng.uniform(0.7, 1.3, 3)
+    if rng.random() < _TINTED:
+        exposure = rng.uniform(0.45, 1.0) * np.exp(rng.normal(0, rng.uniform(0.05, 0.3), 3))
+        veil = rng.uniform(0, 22) * np.exp(rng.normal(0, 0.6, 3)).clip(0, 2.5)
     cells = int(rng.integers(2, 6))
     gain = exposure * rng.normal(1, rng.uniform(0, 0.18), (cells, cells, 1))
     field = cv2.resize((100 * gain).clip(15, 255).astype(np.uint8), scene.shape[:2])
-    # Glare lifts the blacks.
-    veil = 30 * rng.random() ** 3 * rng.uniform(0.7, 1.3, 3)
     curve = veil + (255 - veil) * np.linspace(0, 1, 256)[:, None] ** np.exp(rng.normal(0, 0.15))
     return cv2.LUT(cv2.multiply(scene, field, scale=1 / 100), curve.astype(np.uint8)[None])
 

@@ -1,5 +1,6 @@
 """Darts and their shadows, on a rendered board or on a photo of a real one."""
 
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import cv2
@@ -17,11 +18,8 @@ _DARTS_A_SET = 3
 # Two barrels cannot stand closer.
 _CLOSEST_MM = 5.0
 _THROWERS_CONE = 0.38  # a tangent
-
-
-class Throw(NamedTuple):
-    sprites: list[Sprite]  # the farthest first
-    joints_px: Floats  # [N, JOINTS, 2]
+# Darts that droop or were pushed in by hand, and those of a camera on its head. Their tails point down.
+_ANY_WAY = 0.22
 
 
 def random_tips(rng: np.random.Generator, count: int, board: Board, trebles_p: float = 0.0) -> Floats:
@@ -51,36 +49,92 @@ def _random_lean(view: View, tip_mm: Floats, rng: np.random.Generator) -> Floats
     return np.asarray(np.clip(rng.normal((0, -0.13), (0.1 * spread, 0.16 * spread)), -0.9, 0.8))
 
 
-def _random_lamp(rng: np.random.Generator) -> Floats:
-    """Mostly overhead."""
-    return np.append(polar_to_board(rng.uniform(100, 1500), rng.normal(0, 70)), -rng.uniform(500, 1200))
+def crowd(tips: Floats, rng: np.random.Generator) -> Floats:
+    """Moves some sets of darts to where players aim: the bull, or one spot."""
+    tips = tips.copy()
+    for start in range(0, len(tips), _DARTS_A_SET):
+        kind, own = rng.random(), tips[start : start + _DARTS_A_SET]
+        # A second set in the bull would bury the first.
+        aim = np.zeros(2) if kind < 0.45 and not start else own[0] if kind > 0.75 else None
+        if aim is not None:
+            moved = rng.normal(aim, rng.uniform(7, 18), own.shape)
+            gaps = np.linalg.norm(moved[:, None] - moved, axis=2) + _CLOSEST_MM * np.eye(len(own))
+            own[:] = moved if gaps.min() >= _CLOSEST_MM else np.vstack([moved[:1], own[1:]])
+    return tips
 
 
-def throw_darts(image: Pixels, view: View, tips_mm: Floats, rng: np.random.Generator) -> Throw:
-    """Draws the shadows at once, and gives the darts for the caller to lay over them."""
-    styles = [random_style(rng) for _ in range(0, len(tips_mm), _DARTS_A_SET)]
-    darts = [
-        Dart(styles[index // _DARTS_A_SET], tip, _random_lean(view, tip, rng), rng)
-        for index, tip in enumerate(tips_mm)
+class _Lamp(NamedTuple):
+    place_mm: Floats
+    depth: int  # of its shadows, of 255
+
+
+def _random_lamps(rng: np.random.Generator) -> list[_Lamp]:
+    kind = rng.random()
+    if kind < 0.12:  # a ring light
+        places = polar_to_board(rng.uniform(280, 360), rng.uniform(0, 360) + np.arange(4) * 90)
+        return [_Lamp(np.append(place, -rng.uniform(220, 320)), int(rng.uniform(0, 25))) for place in places]
+    if kind < 0.3:  # one bare lamp, close by
+        place = polar_to_board(rng.uniform(150, 700), rng.uniform(0, 360))
+        return [_Lamp(np.append(place, -rng.uniform(350, 800)), int(rng.uniform(110, 215)))]
+    # Mostly overhead.
+    count, casts = rng.choice([1, 2, 3], p=(0.65, 0.25, 0.1)), rng.random() < 0.6
+    places = polar_to_board(rng.uniform(100, 1500, count), rng.normal(0, 70, count))
+    return [
+        _Lamp(np.append(place, -rng.uniform(500, 1200)), int(casts * rng.uniform(30, 170) / count))
+        for place in places
     ]
-    lamps = [_random_lamp(rng) for _ in range(rng.choice([1, 2, 3], p=(0.65, 0.25, 0.1)))]
-    if darts and rng.random() < 0.6:
-        _cast_shadows(image, view, darts, lamps, rng)
-    darts.sort(key=lambda dart: -np.linalg.norm(dart.tip - view.eye_mm))
-    mirror = Mirror(image, view, rng)
-    joints = np.reshape([dart.joints for dart in darts], (-1, JOINTS, 3))
-    return Throw([dart.sprite(view, lamps[0], mirror, len(image)) for dart in darts], view.project(joints))
 
 
-def _cast_shadows(
-    image: Pixels, view: View, darts: list[Dart], lamps: list[Floats], rng: np.random.Generator
-) -> None:
-    # At half the size, which is as sharp as a shadow gets.
-    halve = np.array([[0.5, 0, -0.25], [0, 0.5, -0.25], [0, 0, 1]])
-    shadows = np.full((max(1, image.shape[0] // 2),) * 2, 255, np.uint8)
-    for lamp in lamps:
-        depth, from_lamp = int(rng.uniform(30, 170) / len(lamps)), View(halve @ view.board_to_px, lamp)
-        for dart in darts:
-            dart.cast_shadow(shadows, from_lamp, depth)
-    soft = cv2.resize(cv2.GaussianBlur(shadows, (0, 0), 0.5 + 3 * rng.random() ** 2), image.shape[:2])
-    cv2.multiply(image, cv2.cvtColor(soft, cv2.COLOR_GRAY2RGB), image, scale=1 / 255)
+class Throws:
+    """All is drawn by lot at the start, so any of the darts can be shown, and look the same each time."""
+
+    def __init__(self, image: Pixels, view: View, tips_mm: Floats, rng: np.random.Generator) -> None:
+        """`image` is the board that the darts mirror."""
+        self._view, self._size, self._tips_mm = view, len(image), tips_mm
+        self._styles = [random_style(rng) for _ in range(0, len(tips_mm), _DARTS_A_SET)]
+        self._leans = [_random_lean(view, tip, rng) for tip in tips_mm]
+        for index in np.flatnonzero(rng.random(len(tips_mm)) < _ANY_WAY):
+            self._leans[index] = polar_to_board(rng.uniform(0.15, 0.75), rng.normal(180, 70))
+        self._knocks, self._seed = rng.normal(0, 0.06, tips_mm.shape), int(rng.integers(2**62))
+        self._lamps, self._softness = _random_lamps(rng), 0.5 + 3 * rng.random() ** 2
+        self._mirror = Mirror(image, view, rng)
+        self._made: dict[tuple[int, bool], tuple[Dart, Sprite]] = {}
+
+    @property
+    def joints_px(self) -> Floats:
+        """`[N, JOINTS, 2]`."""
+        joints = [self._make(index, False)[0].joints for index in range(len(self._tips_mm))]
+        return self._view.project(np.reshape(joints, (-1, JOINTS, 3)))
+
+    def stand(self, image: Pixels, shown: Iterable[int], knocked: Collection[int] = ()) -> list[Sprite]:
+        """Draws the shadows at once, and gives the darts, the farthest first, to be laid over them.
+
+        Those that are `knocked` lean a little another way.
+        """
+        made = [self._make(index, index in knocked) for index in shown]
+        if made and any(lamp.depth for lamp in self._lamps):
+            self._cast_shadows(image, [dart for dart, _ in made])
+        made.sort(key=lambda own: -np.linalg.norm(own[0].tip - self._view.eye_mm))
+        return [sprite for _, sprite in made]
+
+    def _make(self, index: int, knocked: bool) -> tuple[Dart, Sprite]:
+        if (index, knocked) not in self._made:
+            style, lean = (
+                self._styles[index // _DARTS_A_SET],
+                self._leans[index] + knocked * self._knocks[index],
+            )
+            dart = Dart(style, self._tips_mm[index], lean, np.random.default_rng([self._seed, index]))
+            sprite = dart.sprite(self._view, self._lamps[0].place_mm, self._mirror, self._size)
+            self._made[index, knocked] = dart, sprite
+        return self._made[index, knocked]
+
+    def _cast_shadows(self, image: Pixels, darts: list[Dart]) -> None:
+        # At half the size, which is as sharp as a shadow gets.
+        halve = np.array([[0.5, 0, -0.25], [0, 0.5, -0.25], [0, 0, 1]])
+        shadows = np.full((max(1, image.shape[0] // 2),) * 2, 255, np.uint8)
+        for lamp in self._lamps:
+            from_lamp = View(halve @ self._view.board_to_px, lamp.place_mm)
+            for dart in darts:
+                dart.cast_shadow(shadows, from_lamp, lamp.depth)
+        soft = cv2.resize(cv2.GaussianBlur(shadows, (0, 0), self._softness), image.shape[:2])
+        cv2.multiply(image, cv2.cvtColor(soft, cv2.COLOR_GRAY2RGB), image, scale=1 / 255)

@@ -1,0 +1,37 @@
+"""An arm that reaches into the picture."""
+
+import cv2
+import numpy as np
+
+from dartlit.data.synthetic.lifelike.paint import any_colour, stroke
+from dartlit.data.synthetic.lifelike.sprite import Sprite
+from dartlit.domain.arrays import Floats
+from dartlit.domain.board import polar_to_board
+
+_SKIN = np.array([(245, 205, 180), (95, 60, 45)])
+_FINGERS = 5
+
+
+def random_arm(size: int, rng: np.random.Generator) -> Sprite:
+    rgba, degrees = np.zeros((size, size, 4), np.uint8), rng.uniform(0, 360)
+    wrist = size * (0.5 + polar_to_board(rng.uniform(0.2, 0.5), degrees))
+    reach, palm = degrees + 180 + rng.normal(0, 25), size * rng.uniform(0.1, 0.17)
+    share = rng.random() ** 2
+    skin = ((1 - share) * _SKIN[0] + share * _SKIN[1]) * rng.uniform(0.6, 1)
+
+    def limb(start: Floats, length: float, way: float, width: float, colour: Floats) -> Floats:
+        end: Floats = start + polar_to_board(length, way)
+        # Lighter along its middle, so that it looks round.
+        for part, light in ((1, 0.7), (0.75, 0.88), (0.4, 1)):
+            stroke(rgba, np.array([[start, end]]), [*(light * colour), 255], part * width)
+        return end
+
+    limb(wrist, size, reach + 180, 0.8 * palm, skin if rng.random() < 0.5 else np.array(any_colour(rng)))
+    knuckles = limb(wrist, 0.6 * palm, reach, palm, skin)
+    for spread in np.linspace(-1, 1, _FINGERS):
+        root = knuckles + polar_to_board(0.4 * palm, reach + 70 * spread)
+        joint = limb(
+            root, palm * rng.uniform(0.3, 0.55), reach + rng.normal(20 * spread, 8), 0.22 * palm, skin
+        )
+        limb(joint, palm * rng.uniform(0.1, 0.4), reach + rng.normal(0, 35), 0.19 * palm, skin)
+    return Sprite(cv2.GaussianBlur(rgba, (0, 0), rng.uniform(0.8, 3)), 0, 0)
