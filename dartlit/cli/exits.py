@@ -62,7 +62,7 @@ def _speaking() -> Iterator[None]:
     try:
         yield
     finally:
-        sys.stdout, sys.stderr = streams
+        (sys.stdout, sys.stderr), logger.handlers = streams, []
         threading.excepthook = usual_hook
 
 

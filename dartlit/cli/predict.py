@@ -15,6 +15,7 @@ from dartlit.inference.overlays import Overlays
 from dartlit.inference.pipeline import files_of, score_path
 from dartlit.inference.record import Record
 from dartlit.media.files import is_video
+from dartlit.media.photo import Photo
 from dartlit.models.starter import STARTER
 
 _FRAME_WIDTH = len(" #123456 (1234.56 s)")
@@ -25,6 +26,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add = parser.add_argument
     add("paths", nargs="+", metavar="PATH", help="photos, videos, and folders of them")
     add("--model", type=Path, default=STARTER, help="a .safetensors, .onnx or .param file (default: starter)")
+    add("--before", metavar="PHOTO", help="an earlier picture from this camera: score only the new darts")
     add("--json", action="store_true", help="print one line of JSON an image or frame")
     add("--overlay", type=Path, metavar="DIR", help="write each image with its board and darts drawn")
     add("--every", type=whole_number(1), default=1, metavar="N", help="score every Nth frame of a video")
@@ -52,14 +54,15 @@ def _table_line(record: Record, width: int) -> str:
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     model = open_model(options.model, options).with_twenty(options.twenty)
+    before = Photo(options.before, model.manifest.input.size) if options.before else None
     files = [file for path in options.paths for file in files_of(path)]
-    overlays = options.overlay and Overlays(options.overlay, files, model.manifest.board)
+    overlays = options.overlay and Overlays(options.overlay, [*files, options.before], model.manifest.board)
     videos = any(is_video(Path(file)) for file in files)
     width = min(60, max(len(one_line(name)) for name in ["image", *files])) + _FRAME_WIDTH * videos
     if not options.json:
         print(f"{'image':{width}}  total  darts")
     errors = 0
-    results = (scored for file in files for scored in score_path(model, file, options.every))
+    results = (scored for file in files for scored in score_path(model, file, options.every, before))
     for scored in with_progress(results, "Scoring", None if videos else len(files)):
         errors += scored.record["status"] == "error"
         tqdm.write(json.dumps(scored.record) if options.json else _table_line(scored.record, width))

@@ -16,7 +16,7 @@ _NEXT_STEPS = """\
   2. Make a project with {folder}/config.xml as its labelling interface.
   3. Add {folder}/{previews} as its Local Files source storage, and do not sync it.
   4. Import {folder}/tasks.json, correct the points, and export as JSON.
-  5. dartlit convert EXPORT.json --output {photos}/labels.json"""
+  5. dartlit convert EXPORT.json --output {photos}/labels.json --merge"""
 
 
 def main(arguments: list[str]) -> int:

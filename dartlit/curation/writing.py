@@ -58,6 +58,8 @@ def write_yolo(folder: Path, rows: Sequence[Row], root: Path) -> None:
         (draft / "data.yaml").write_text(
             config_text([s for s in ("train", "val", "test") if s in splits.values()])
         )
+        if folder.exists():
+            folder.rmdir()  # Windows renames nothing onto a folder
         draft.replace(folder)
 
 

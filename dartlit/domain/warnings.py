@@ -2,4 +2,6 @@
 
 from typing import Literal, TypeAlias
 
-WarningCode: TypeAlias = Literal["numerals_unread", "numerals_disagree", "more_darts", "second_board"]
+WarningCode: TypeAlias = Literal[
+    "numerals_unread", "numerals_disagree", "more_darts", "second_board", "before_unaligned"
+]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dartlit.domain.selection import Prediction
+from dartlit.inference.before import keep_new_darts
 from dartlit.inference.detector import Detector
 from dartlit.inference.locate import locate
 from dartlit.inference.record import Record, error_record, make_record
@@ -21,11 +22,18 @@ class Scored(NamedTuple):
     prediction: Prediction | None = None
 
 
-def score_image(model: Detector, image: object) -> Scored:
-    name = os.fspath(image) if isinstance(image, str | os.PathLike) else None
+def name_of(image: object) -> str | None:
+    return os.fspath(image) if isinstance(image, str | os.PathLike) else None
+
+
+def score_image(model: Detector, image: object, before: Photo | None = None) -> Scored:
+    """With an earlier picture, only the darts that it lacks are scored."""
+    name = name_of(image)
     try:
         photo = Photo(image, model.manifest.input.size)
         located = locate(model, photo)
+        if located and before:
+            located = keep_new_darts(model, photo, before, located)
     except ImageError as error:
         return Scored(error_record(name, error.cause))
     prediction = located.prediction if located else None
@@ -40,22 +48,22 @@ def files_of(path: str) -> list[str]:
     return [os.path.join(path, file.relative_to(path)) for file in media_in(Path(path))] or [path]  # noqa: PTH118
 
 
-def score_path(model: Detector, path: str, every: int = 1) -> Iterator[Scored]:
+def score_path(model: Detector, path: str, every: int = 1, before: Photo | None = None) -> Iterator[Scored]:
     for file in files_of(path):
         if Path(file).is_dir():
             yield Scored(error_record(file, why_no_media(Path(file))))
         elif is_video(Path(file)):
-            yield from _score_video(model, file, every)
+            yield from _score_video(model, file, every, before)
         else:
-            yield score_image(model, file)
+            yield score_image(model, file, before)
 
 
-def _score_video(model: Detector, file: str, every: int) -> Iterator[Scored]:
+def _score_video(model: Detector, file: str, every: int, before: Photo | None) -> Iterator[Scored]:
     try:
         from dartlit.media.video import read_video
 
         for index, frame in islice(enumerate(read_video(Path(file))), 0, None, every):
-            scored = score_image(model, frame)
+            scored = score_image(model, frame, before)
             scored.record.update({"image": file, "frame": index, "time": frame.time})
             yield scored
     except ImageError as error:

@@ -9,9 +9,10 @@ import numpy as np
 
 from dartlit.domain.arrays import Floats
 from dartlit.inference.detector import Detector
-from dartlit.inference.pipeline import score_image, score_path
-from dartlit.inference.record import Record
+from dartlit.inference.pipeline import name_of, score_image, score_path
+from dartlit.inference.record import Record, error_record
 from dartlit.media.photo import Photo
+from dartlit.media.read import ImageError
 from dartlit.models.registry import families_in
 from dartlit.models.starter import STARTER
 
@@ -44,9 +45,16 @@ class Scorer:
         model = Detector.load(Path(path), threads, families_in([code] if code else []), device)
         return cls(model.with_twenty(twenty))
 
-    def score(self, image: object) -> Record:
-        """A file that cannot be read gives a record with the status `error`."""
-        return score_image(self._model, image).record
+    def score(self, image: object, before: object = None) -> Record:
+        """`before` is an earlier image from the same camera, whose darts are left out.
+
+        A file that cannot be read gives a record with the status `error`.
+        """
+        try:
+            earlier = None if before is None else Photo(before, self._model.manifest.input.size)
+        except ImageError as error:
+            return error_record(name_of(image), f"the picture before: {error}")
+        return score_image(self._model, image, earlier).record
 
     def score_all(self, path: str | os.PathLike[str]) -> Iterator[Record]:
         """A record for each photo and frame of a file or a folder, one at a time."""

@@ -11,7 +11,7 @@ from PIL import Image
 from dartlit.domain.arrays import Pixels
 from dartlit.domain.framing import WHOLE, Box
 from dartlit.media.raw_frame import RawFrame
-from dartlit.media.read import read_image, upright_pixels
+from dartlit.media.read import read_handed_pipe, read_image, upright_pixels
 from dartlit.media.resize import cut_window, stretch
 
 
@@ -38,7 +38,8 @@ class Photo:
 
 def _as_file(source: object) -> Path | bytes | None:
     if isinstance(source, str | os.PathLike):
-        return Path(os.fsdecode(source))
+        path = Path(os.fsdecode(source))
+        return read_handed_pipe(path) or path
     return bytes(source) if isinstance(source, bytes | bytearray | memoryview) else None
 
 

@@ -2,6 +2,7 @@
 
 import io
 import math
+import os
 import stat
 import warnings
 from contextlib import closing
@@ -16,6 +17,7 @@ from dartlit.domain.arrays import Pixels
 from dartlit.errors import DartlitError
 
 MOST_PIXELS = 200_000_000
+_MOST_PIPED_BYTES = 4 * MOST_PIXELS
 # Above this, a decoded image is reduced before anything copies it, and a strip at a time.
 _LARGE_PIXELS, _STRIP_PIXELS = 50_000_000, 4_000_000
 # What is left is mostly enough for the board's window too, which spares decoding the file again.
@@ -55,11 +57,21 @@ def require_file(path: Path) -> None:
         raise ImageError(path, error.strerror or str(error)) from error
     except ValueError as error:
         raise ImageError(path, "no file can have that name") from error
+    if stat.S_ISDIR(status.st_mode):
+        readable = os.access(path, os.R_OK | os.X_OK)
+        raise ImageError(path, "it is a folder, not a file" if readable else "the folder may not be read")
     if not stat.S_ISREG(status.st_mode):
-        kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe or a device"
-        raise ImageError(path, f"it is {kind}, not a file")
+        raise ImageError(path, "it is a pipe or a device, not a file")
     if not status.st_size:
         raise ImageError(path, "the file is empty")
+
+
+def read_handed_pipe(path: Path) -> bytes | None:
+    """What a shell pipes in as /dev/stdin or <(...). Unlike a named pipe, such a one has a writer."""
+    if (path == Path("/dev/stdin") or path.parent == Path("/dev/fd")) and path.is_fifo():
+        with path.open("rb") as pipe:
+            return pipe.read(_MOST_PIPED_BYTES)
+    return None
 
 
 def read_image(file: Path | bytes, least_side: int | None = None, crop: _Crop | None = None) -> Decoded:

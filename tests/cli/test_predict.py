@@ -1,5 +1,6 @@
 import json
 import os
+import subprocess
 
 import av
 import numpy as np
@@ -92,3 +93,9 @@ def test_a_file_that_is_no_model(tmp_path, capsys, name):
         path.write_text("not a model")
     assert dartlit("predict", "--model", name, "board.png") == 1
     assert capsys.readouterr().err.startswith("error: a.")
+
+
+def test_a_photo_that_a_shell_pipes_in(capsys):
+    with subprocess.Popen(["cat", "board.jpg"], stdout=subprocess.PIPE) as writer:
+        assert predict(f"/dev/fd/{writer.stdout.fileno()}", "--json") == 0
+    assert json.loads(capsys.readouterr().out)["total"] == 23

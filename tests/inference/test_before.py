@@ -1,0 +1,62 @@
+import json
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from dartlit import Scorer, score_darts
+from dartlit.data.synthetic.scene import draw_row
+from dartlit.domain.board import STANDARD_BOARD
+from tests.running import SAMPLE_MODEL, dartlit
+from tests.scenes import CLEAR_ROW, clutter
+
+SEGMENTS = [score.segment for score in score_darts(CLEAR_ROW.calibration, CLEAR_ROW.tips)]
+
+
+@pytest.fixture(scope="module")
+def visit():
+    """The board with no dart, one and two, in one light."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("dartlit.data.synthetic.scene._light", lambda image, rng: image)
+        return [
+            draw_row(replace(CLEAR_ROW, tips=CLEAR_ROW.tips[:n]), 640, 0, STANDARD_BOARD) for n in range(3)
+        ]
+
+
+def knocked(picture):
+    moved = cv2.warpAffine(
+        picture, cv2.getRotationMatrix2D((0, 0), 0.5, 1), (640, 640), borderMode=cv2.BORDER_REPLICATE
+    )
+    noise = np.random.default_rng(0).normal(0, 3, moved.shape)
+    return (0.8 * moved + noise).clip(0, 255).astype(np.uint8)
+
+
+@pytest.mark.parametrize("model", ["starter", SAMPLE_MODEL], ids=["starter", "one-input"])
+@pytest.mark.parametrize("darts_before", [0, 1, 2])
+def test_only_the_new_darts_are_scored(visit, model, darts_before):
+    record = Scorer.load(model).score(visit[2], before=knocked(visit[darts_before]))
+    assert sorted(dart["segment"] for dart in record["darts"]) == sorted(SEGMENTS[darts_before:])
+    assert "before_unaligned" not in record["warnings"]
+
+
+def test_a_picture_of_something_else_is_named_and_left_out(visit):
+    scorer = Scorer.load(SAMPLE_MODEL)
+    alone = scorer.score(visit[2])
+    assert scorer.score(visit[2], clutter(300, 200)) == alone | {
+        "warnings": [*alone["warnings"], "before_unaligned"]
+    }
+    assert scorer.score(visit[2], "absent.jpg")["error"].startswith(
+        "the picture before: cannot read absent.jpg"
+    )
+
+
+def test_the_command(visit, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(visit[1]).save("a.jpg", quality=90)
+    Image.fromarray(visit[2]).save("b.png")
+    assert dartlit("predict", "--model", SAMPLE_MODEL, "--before", "a.jpg", "b.png", "--json") == 0
+    assert [dart["segment"] for dart in json.loads(capsys.readouterr().out)["darts"]] == SEGMENTS[1:]
+    assert dartlit("predict", "--model", SAMPLE_MODEL, "--before", "absent.jpg", "b.png") == 1
+    assert capsys.readouterr().out == ""
