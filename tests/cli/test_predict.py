@@ -96,6 +96,6 @@ def test_a_file_that_is_no_model(tmp_path, capsys, name):
 
 
 def test_a_photo_that_a_shell_pipes_in(capsys):
-    with subprocess.Popen(["cat", "board.jpg"], stdout=subprocess.PIPE) as writer:
+    with subprocess.Popen(["cat", "board.png"], stdout=subprocess.PIPE) as writer:
         assert predict(f"/dev/fd/{writer.stdout.fileno()}", "--json") == 0
     assert json.loads(capsys.readouterr().out)["total"] == 23
