@@ -10,7 +10,6 @@ keep: last
 model:
   # Once fine-tuned, it gains too little for the time that it takes.
   second_look: false
-  before: true
 data:
   input_size: 704
   patches: 14

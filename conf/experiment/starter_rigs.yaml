@@ -1,10 +1,8 @@
 # @package _global_
-# The starter's third round: close and steep cameras, tight groups, and the picture before.
+# A further round from the starter: close and steep cameras, tight groups, and the picture before.
 defaults: [starter_again, _self_]
 
-origin: >-
-  Trained on rendered images alone, by python -m dartlit.train experiment=starter, then starter_again, then
-  starter_rigs. Its model card, dartlit/models/starter/README.md, says where it fails.
+origin: Trained on rendered images alone, by python -m dartlit.train experiment=starter_rigs init=starter.
 model:
   before: true
   roll_degrees: 0.0
