@@ -67,7 +67,7 @@ def _yolo_scorer(path: Path) -> Callable[[Path], object]:
 
 
 def _photos_a_second(scorers: list[Callable[[Path], object]]) -> list[float]:
-    """Means, since some photos take a second look. They take turns, so that a busy moment slows both."""
+    """Means, since some photos take a second pass. They take turns, so that a busy moment slows both."""
     seconds: list[list[float]] = [[] for _ in scorers]
     for photo in 3 * media_in(root_of(SET) / VAL_FOLDERS[SET]):
         for score, own in zip(scorers, seconds, strict=True):

@@ -119,7 +119,13 @@ def test_it_adapts_to_photos_of_an_empty_board_with_no_labels(tmp_path, capsys):
     board = draw_row(replace(CLEAR_ROW, tips=()), 640, 0, STANDARD_BOARD)
     Image.fromarray(paste(clutter(1200, 800), board, (400, 90))).save(tmp_path / "empty/a.jpg")
     Image.fromarray(clutter(64, 64)).save(tmp_path / "empty/wall.jpg")
-    overrides = ["experiment=adapt", f"data.root={tmp_path / 'empty'}", "data.val_images=2", "model.before=true", *BRIEF]
+    overrides = [
+        "experiment=adapt",
+        f"data.root={tmp_path / 'empty'}",
+        "data.val_images=2",
+        "model.before=true",
+        *BRIEF,
+    ]
     assert dartlit("train", *overrides, f"hydra.run.dir={tmp_path / 'run'}") == 0
     assert "wall.jpg, in which no board was found" in capsys.readouterr().err
     assert "train/loss_new_tip_offset" in events(tmp_path / "run").Tags()["scalars"]
