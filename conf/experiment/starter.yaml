@@ -9,6 +9,8 @@ origin: >-
   Trained on rendered images alone, by python -m dartlit.train experiment=starter.
   Its model card, dartlit/models/starter/README.md, says where it fails.
 keep: last
+model:
+  far_context: false
 augment:
   relight: true
 data:

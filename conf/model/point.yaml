@@ -7,6 +7,7 @@ model:
   box_size: 0.02
   second_look: true
   before: false
+  far_context: true
 
 loss:
   _target_: dartlit.models.point.loss.VoteLoss

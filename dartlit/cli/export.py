@@ -10,8 +10,9 @@ from dartlit.cli.model_flags import add_model_flags, open_model
 from dartlit.common.outputs import Outputs
 from dartlit.errors import UsageError
 from dartlit.export.exporting import Exported, Int8, claim_export, export_model
-from dartlit.export.trial_images import cropped_photos, rendered_images, spread
+from dartlit.export.trial_images import cropped_photos, rendered_images, spread, with_pairs
 from dartlit.media.input_form import InputForm
+from dartlit.models.starter import model_path
 
 _Triple = tuple[float, float, float]
 # Mean and deviation, of RGB in 0..1.
@@ -50,6 +51,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add("model", type=Path, metavar="MODEL", help="a .safetensors file")
     add("--output", type=Path, required=True, metavar="FILE.onnx|FILE.param")
     add = parser.add_argument_group("ONNX").add_argument
+    add("--before", action="store_true", help="with the model's second input, for the picture before")
     add("--layout", choices=["nchw", "nhwc"], default="nchw")
     add("--channels", choices=["rgb", "bgr"], default="rgb")
     add("--dtype", choices=["float32", "float16", *_ZERO_POINTS], default="float32", help="of the input")
@@ -84,6 +86,7 @@ def _check_flags(options: argparse.Namespace) -> None:
         "export starts from a .safetensors model": options.model.suffix.lower()
         in (".onnx", ".param", ".bin"),
         "--int8 and the input's form are for ONNX": suffix == ".param" and (options.int8 or not plain),
+        "--before is for ONNX": suffix == ".param" and options.before,
         "--detection-layer is for ncnn": suffix == ".onnx" and options.detection_layer,
         "an integer input holds the pixels as they are: add --scale, or drop --values, --mean and --std": (
             lowest is not None and scaled and not options.scale
@@ -112,7 +115,7 @@ def _input_form(options: argparse.Namespace, size: int) -> InputForm:
     order = -1 if options.channels == "bgr" else 1
     mean, deviation = ([round(255 * share, 6) for share in triple[::order]] for triple in shares)
     form = {"size": size, "mean": mean, "deviation": deviation}
-    form |= {key: getattr(options, key) for key in ("layout", "channels", "dtype")}
+    form |= {key: getattr(options, key) for key in ("layout", "channels", "dtype", "before")}
     if options.dtype in _ZERO_POINTS:
         zero_point = _ZERO_POINTS[options.dtype] if options.zero_point is None else options.zero_point
         form |= {"scale": options.scale or 1 / 255, "zero_point": zero_point}
@@ -142,7 +145,9 @@ def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     _check_flags(options)
     claim_export(Outputs([options.model, options.labels, *options.code]), options.output)
-    source = open_model(options.model, options)
+    source = open_model(model_path(options.model), options)
+    if options.before and not source.manifest.input.before:
+        raise UsageError(f"--before needs a model with a second input, and {options.model} has none")
     size = source.manifest.input.size
     images = calibration = cropped_photos(source, options.photos) if options.photos else []
     labelled = None
@@ -153,8 +158,10 @@ def main(arguments: list[str]) -> int:
             # The rows left out, where there are any, so that int8 is judged on photos that it has not seen.
             others, _ = folder.check(spread(others))
             calibration = [folder.read(row, size) for row in others] or images
-    int8 = Int8(calibration, labelled) if options.int8 else None
     images = images or list(rendered_images(source.manifest))
+    if options.before:
+        images, calibration = with_pairs(images), with_pairs(calibration)
+    int8 = Int8(calibration, labelled) if options.int8 else None
     form = _input_form(options, size)
     exported = export_model(
         source,

@@ -74,6 +74,18 @@ def fit_image_to_board(calibration: Floats, board: Board) -> Floats:
     return fit_homography(calibration, board.calibration_mm)
 
 
+def in_pixels(homography: Floats, side: int) -> Floats:
+    """A map between fractions of two square images, for OpenCV, which has pixel centres at integers."""
+    to_px = np.array([[side, 0, -0.5], [0, side, -0.5], [0, 0, 1]])
+    return np.asarray(to_px @ homography @ np.linalg.inv(to_px))
+
+
+def in_fractions(homography_px: Floats, side: int) -> Floats:
+    """The inverse of `in_pixels`."""
+    to_fractions = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, side]])
+    return np.asarray(to_fractions @ homography_px @ np.linalg.inv(to_fractions))
+
+
 def project(homography: Floats, points: Floats) -> Floats:
     """Maps points `[..., 2]`. One beyond the horizon lands very far away, not back on the board."""
     mapped = points @ homography[:, :2].T + homography[:, 2]

@@ -88,11 +88,15 @@ def check_float_net(
         return agreement
     logger.info("This scale and zero point move a pixel by up to %.1f of its 255 levels", lost)
     table = levels.astype(np.float32)
-    restored = Detector(source.manifest, source.family, lambda image: source.run(table[image, range(3)]))
+    restored = Detector(source.manifest, source.family, lambda image: source.run(_looked_up(image, table)))
     _require_same(measure_agreement(restored, export, images))
     agreement = measure_agreement(source, export, images)
     require_near(agreement, least_percent, "Choose a --scale and --zero-point that span the values")
     return agreement
+
+
+def _looked_up(image: Pixels, table: Pixels) -> Pixels:
+    return np.asarray(table[image, np.arange(image.shape[2]) % 3])
 
 
 def _require_same(agreement: Agreement) -> None:

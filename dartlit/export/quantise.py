@@ -10,13 +10,13 @@ from onnxruntime.quantization import CalibrationDataReader, QuantType, quant_pre
 
 from dartlit.domain.arrays import Pixels
 from dartlit.export.to_onnx import save_with_manifest
-from dartlit.inference.backends.onnx_model import INPUT_NAME
+from dartlit.inference.backends.onnx_model import feed_of
 from dartlit.models.manifest import Manifest
 
 
 class _Feed(CalibrationDataReader):  # type: ignore[misc]
     def __init__(self, images: Sequence[Pixels], manifest: Manifest) -> None:
-        self._batches = ({INPUT_NAME: manifest.input.prepare(image)} for image in images)
+        self._batches = (feed_of(image, manifest.input) for image in images)
 
     def get_next(self) -> dict[str, Any] | None:
         return next(self._batches, None)
@@ -48,7 +48,7 @@ def _float_ends(graph: onnx.GraphProto) -> list[str]:
 
     One 8-bit scale cannot hold both a head's logits and its offsets to a fraction of a pixel.
     """
-    before, after = {INPUT_NAME}, {output.name for output in graph.output}
+    before, after = {own.name for own in graph.input}, {output.name for output in graph.output}
     ends = []
     for node in graph.node:
         if node.op_type != "Conv" and before.intersection(node.input):

@@ -11,7 +11,7 @@ from google.protobuf.message import DecodeError
 from torch import Tensor, nn
 
 from dartlit.common.atomic import write_atomically
-from dartlit.inference.backends.onnx_model import INPUT_NAME
+from dartlit.inference.backends.onnx_model import NEW_PREFIX, input_names
 from dartlit.media.input_form import InputForm
 from dartlit.models.manifest import METADATA_KEY, Manifest
 
@@ -30,7 +30,12 @@ class _FromInputForm(nn.Module):
         self.scales, self.shifts = not np.allclose(gain, 1), bool(offset.any())
         self.gain, self.offset = (nn.Buffer(torch.tensor(part).float()) for part in (gain, offset))
 
-    def forward(self, image: Tensor) -> tuple[Tensor, ...]:
+    def forward(self, image: Tensor, before: Tensor | None = None) -> tuple[Tensor, ...]:
+        rgb = self._rgb(image) if before is None else torch.cat([self._rgb(image), self._rgb(before)], dim=1)
+        maps: tuple[Tensor, ...] = self.net(rgb)
+        return maps
+
+    def _rgb(self, image: Tensor) -> Tensor:
         image = image.float()
         if self.form.layout == "nhwc":
             image = image.permute(0, 3, 1, 2)
@@ -43,8 +48,7 @@ class _FromInputForm(nn.Module):
             image = (image * 255).round() / 255
         if self.form.channels == "bgr":
             image = image[:, [2, 1, 0]]
-        maps: tuple[Tensor, ...] = self.net(image)
-        return maps
+        return image
 
 
 def write_onnx(net: nn.Module, manifest: Manifest, outputs: list[str], path: Path) -> None:
@@ -55,9 +59,9 @@ def write_onnx(net: nn.Module, manifest: Manifest, outputs: list[str], path: Pat
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             _FromInputForm(net, form).eval(),
-            (example,),
-            input_names=[INPUT_NAME],
-            output_names=outputs,
+            tuple(example.clone() for _ in input_names(form)),
+            input_names=input_names(form),
+            output_names=outputs + [NEW_PREFIX + name for name in outputs if form.before],
             opset_version=_OPSET,
             verbose=False,
         )

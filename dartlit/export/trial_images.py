@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+import cv2
+
 from dartlit.data.synthetic.scene import draw_row, invent_rows
 from dartlit.domain.arrays import Pixels
 from dartlit.errors import DartlitError
@@ -27,6 +29,11 @@ def spread(items: Sequence[Item]) -> Sequence[Item]:
 def rendered_images(manifest: Manifest) -> Iterator[Pixels]:
     for row in invent_rows("test", _RENDERED, 0, manifest.board):
         yield draw_row(row, manifest.input.size, 0, manifest.board)
+
+
+def with_pairs(images: Sequence[Pixels]) -> list[Pixels]:
+    """Each again, with a picture before that is blurred, so that its darts are new."""
+    return [*images, *(cv2.merge([image, cv2.medianBlur(image, 21)]) for image in images)]
 
 
 def cropped_photos(source: Detector, paths: Sequence[str]) -> list[Pixels]:

@@ -25,16 +25,20 @@ def keep_new_darts(model: Detector, photo: Photo, earlier: Photo, located: Locat
     before = align(earlier.as_input(located.window), image)
     if before is None:
         return located._replace(prediction=seen.warned("before_unaligned"))
-    if model.manifest.input.before:
-        detections = model.detect(cv2.merge([image, before]))
-    else:
-        detections = _where_changed(model, located.detections, image, before)
+    detections = detect_new(model, image, before, located.detections)
     new = model.select(detections)
     warnings = (*(code for code in seen.warnings if code != "more_darts"), *new.warnings)
     seen = replace(
         seen, tips=located.window.to_image(new.tips), confidences=new.confidences, warnings=warnings
     )
     return located._replace(prediction=seen, detections=detections)
+
+
+def detect_new(model: Detector, image: Pixels, before: Pixels, alone: Detections | None = None) -> Detections:
+    """`before` is aligned. `alone` is what the image shows by itself, where that is known."""
+    if model.manifest.input.before:
+        return model.detect(cv2.merge([image, before]))
+    return _where_changed(model, model.detect(image) if alone is None else alone, image, before)
 
 
 def _where_changed(model: Detector, detections: Detections, image: Pixels, before: Pixels) -> Detections:

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Self
 
 import cv2
-import numpy as np
 
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.detections import Detections
-from dartlit.domain.homography import project
+from dartlit.domain.homography import in_pixels, project
 from dartlit.domain.orientation import Turn, turn_within
 from dartlit.domain.selection import Prediction
 from dartlit.errors import DartlitError, UsageError
@@ -25,7 +24,7 @@ from dartlit.models.coder import RunNet
 from dartlit.models.family import Family
 from dartlit.models.manifest import Manifest
 from dartlit.models.registry import OwnFamilies, family_of
-from dartlit.models.starter import model_path
+from dartlit.models.starter import scoring_path
 
 # A net may know only boards that are nearly upright. Their colours repeat every 36°, so any board looks
 # within 6° of that as it is, or after one of these turns.
@@ -45,7 +44,7 @@ class Detector:
         cls, path: Path, threads: int | None = None, own: OwnFamilies = (), device: str | None = None
     ) -> Self:
         try:
-            backend = open_backend(model_path(path), threads, own, device)
+            backend = open_backend(scoring_path(path, device), threads, own, device)
         except ModuleNotFoundError as error:
             raise DartlitError(f"{path} needs the package {error.name}, which is not installed") from error
         family = family_of(backend.manifest, path, own)
@@ -71,6 +70,10 @@ class Detector:
         """With the 20 in its true place. `image` may be a whole photo, and `seen` is in its fractions."""
         if seen.calibration is not None:
             seen = replace(seen, calibration=Turn(0, self.manifest.mirrored).of(seen.calibration))
+        return self.reorient(seen, image)
+
+    def reorient(self, seen: Prediction, image: Pixels) -> Prediction:
+        """For a board that has been oriented before."""
         return orient(seen, image, self._twenty_degrees)
 
     def detect_turned(self, image: Pixels, degrees: float) -> Detections:
@@ -78,9 +81,7 @@ class Detector:
         if not degrees:
             return self.detect(image)
         back = turn_within(self.manifest.framing, degrees)
-        # OpenCV warps with pixel centres at integers.
-        to_px = np.array([[len(image), 0, -0.5], [0, len(image), -0.5], [0, 0, 1]])
-        warp = (to_px @ back @ np.linalg.inv(to_px))[:2]
+        warp = in_pixels(back, len(image))[:2]
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         detections = self.detect(cv2.warpAffine(image, warp, image.shape[:2], flags=flags))
         return replace(detections, xy=project(back, detections.xy))

@@ -11,6 +11,14 @@ from dartlit.common.ranges import InputSize
 from dartlit.domain.arrays import Floats, Pixels
 
 
+def split_pair(image: Pixels) -> list[Pixels]:
+    """The picture, and the one before where there are six channels."""
+    if image.shape[2] == 3:
+        return [image]
+    planes = cv2.split(image)
+    return [cv2.merge(planes[:3]), cv2.merge(planes[3:])]
+
+
 class InputForm(BaseModel):
     """A float input is (pixel - mean) / deviation, with pixels from 0 to 255, in the order of `channels`.
 
@@ -28,7 +36,7 @@ class InputForm(BaseModel):
     deviation: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = (255.0, 255.0, 255.0)
     scale: PositiveFloat | None = None
     zero_point: int | None = None
-    # Whether three more channels may follow: an earlier picture. The net then finds only the new darts.
+    # Whether three more channels may follow: an earlier picture. The maps of the new darts then follow too.
     before: bool = Field(default=False, exclude_if=lambda before: not before)
 
     @model_validator(mode="after")

@@ -17,7 +17,7 @@ class Backend(Protocol):
     stated_shapes: list[tuple[int, ...]] | None = None
 
     def run(self, image: Pixels) -> list[Floats]:
-        """One image at the input size, to its raw maps."""
+        """One image at the input size to its raw maps, or a pair to those of its new darts."""
 
 
 def ncnn_files(path: Path) -> tuple[Path, Path]:

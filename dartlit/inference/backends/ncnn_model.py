@@ -65,7 +65,8 @@ class NcnnBackend(Backend):
             raise DartlitError(f"ncnn cannot load {graph}")
         self._path, self._outputs = graph, sorted(self._net.output_names())
         form, gives_rows = self.manifest.input, self._outputs == [ROWS_NAME]
-        if (form.layout, form.dtype, self.manifest.output == "rows") != ("nchw", "float32", gives_rows):
+        stated = (form.layout, form.dtype, form.before, self.manifest.output == "rows")
+        if stated != ("nchw", "float32", False, gives_rows):
             raise DartlitError(
                 f"{graph} does not fit its manifest: its graph takes nchw float32, and gives {self._outputs}"
             )

@@ -1,15 +1,29 @@
 """An `.onnx` export in ONNX Runtime."""
 
+from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import onnxruntime
+from numpy.typing import NDArray
 
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.errors import DartlitError
 from dartlit.inference.backends import Backend
+from dartlit.media.input_form import InputForm, split_pair
 from dartlit.models.manifest import METADATA_KEY, Manifest
 
-INPUT_NAME = "image"
+INPUT_NAME, BEFORE_NAME, NEW_PREFIX = "image", "before", "new_"
+
+
+def input_names(form: InputForm) -> list[str]:
+    return [INPUT_NAME, BEFORE_NAME] if form.before else [INPUT_NAME]
+
+
+def feed_of(image: Pixels, form: InputForm) -> dict[str, NDArray[Any]]:
+    """A single photo stands as its own picture before."""
+    batches = [form.prepare(picture) for picture in split_pair(image)]
+    return dict(zip(input_names(form), cycle(batches)))
 
 
 def _filled(shape: list[object], wanted: tuple[int, ...]) -> list[object]:
@@ -33,13 +47,16 @@ class OnnxBackend(Backend):
             self._session.get_modelmeta().custom_metadata_map.get(METADATA_KEY), path
         )
         self._check_ends(path)
-        shapes = [tuple(output.shape[1:]) for output in self._session.get_outputs()]
+        outputs = self._session.get_outputs()
+        outputs = outputs[: len(outputs) // len(input_names(self.manifest.input))]
+        self._outputs, shapes = [own.name for own in outputs], [tuple(own.shape[1:]) for own in outputs]
         if all(isinstance(side, int) for shape in shapes for side in shape) and all(shapes):
             self.stated_shapes = shapes
 
     def _check_ends(self, path: Path) -> None:
         form, inputs = self.manifest.input, self._session.get_inputs()
-        wanted = [(INPUT_NAME, f"tensor({form.dtype.removesuffix('32')})", list(form.shape))]
+        kind = f"tensor({form.dtype.removesuffix('32')})"
+        wanted = [(name, kind, list(form.shape)) for name in input_names(form)]
         found = [(own.name, own.type, _filled(own.shape, form.shape)) for own in inputs]
         if found != wanted:
             raise DartlitError(f"{path} does not fit its manifest: its graph takes {found}, not {wanted}")
@@ -47,4 +64,5 @@ class OnnxBackend(Backend):
             raise DartlitError(f"{path} does not fit its manifest: its graph gives no {self.manifest.output}")
 
     def run(self, image: Pixels) -> list[Floats]:
-        return [head[0] for head in self._session.run(None, {INPUT_NAME: self.manifest.input.prepare(image)})]
+        names = [NEW_PREFIX * (image.shape[2] > 3) + name for name in self._outputs]
+        return [head[0] for head in self._session.run(names, feed_of(image, self.manifest.input))]

@@ -38,4 +38,5 @@ class TorchBackend(Backend):
         # TF32 would move points by more than an export's check allows.
         with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
             maps = self._net(pixels_to_input(pixels, self.manifest.input))
-        return [head[0].cpu().numpy() for head in maps]
+        wanted = maps[len(maps) // 2 :] if image.shape[2] > 3 else maps
+        return [head[0].cpu().numpy() for head in wanted]

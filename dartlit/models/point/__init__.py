@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 class Point(BackboneFamily):
     patch_stride = STRIDE
+    net_keys = (*BackboneFamily.net_keys, "far_context")
 
     name: str = "point"
     # The angle on the board that is up in the image. Training fills it in from the labels.
@@ -30,6 +31,8 @@ class Point(BackboneFamily):
     second_look: bool = False
     # Whether the net also takes the picture before.
     before: bool = Field(default=False, exclude_if=lambda before: not before)
+    # A further stage, with which a cell sees about 370 px and not 170.
+    far_context: bool = Field(default=False, exclude_if=lambda far: not far)
 
     @model_validator(mode="after")
     def _own_backbone_for_pairs(self) -> Self:
@@ -42,17 +45,19 @@ class Point(BackboneFamily):
         from dartlit.models.point.pair import PairNet
 
         if self.backbone:
-            return TimmPointNet(self.width, self.backbone)
-        return PairNet(self.width) if self.before else PointNet(self.width)
+            return TimmPointNet(self.width, self.far_context, self.backbone)
+        return (PairNet if self.before else PointNet)(self.width, self.far_context)
 
     def input_form(self, input_size: int) -> InputForm:
         return super().input_form(input_size).model_copy(update={"before": self.before})
 
     def adopt(self, net: "nn.Module", weights: dict[str, "Tensor"], settings: Mapping[str, object]) -> None:
-        """Either of the two may lack the layers for the picture before."""
+        """Either of the two may lack the layers for the picture before, and the other the far context."""
+        from dartlit.models.point.net import FAR_LAYERS
         from dartlit.models.point.pair import PAIR_LAYERS
 
-        own = {key: weight for key, weight in net.state_dict().items() if key.startswith(PAIR_LAYERS)}
+        optional = (*PAIR_LAYERS, FAR_LAYERS)
+        own = {key: weight for key, weight in net.state_dict().items() if key.startswith(optional)}
         net.load_state_dict(
             own | {key: weights[key] for key in weights if key in own or not key.startswith(PAIR_LAYERS)}
         )

@@ -1,4 +1,4 @@
-"""A small net for points. It sees about 170 px around a cell, so it trains on patches and runs on a photo."""
+"""A small net for points. It sees only the pixels near a cell, so it trains on patches and runs on a photo."""
 
 import torch
 from torch import Tensor, nn
@@ -9,12 +9,26 @@ from dartlit.models.timm_backbone import TimmBackbone
 
 # Nearly every cell is near nothing.
 _EMPTY_CELL_LOGIT = -4.5
+FAR_LAYERS = "far."
 
 
 class _Residual(nn.Sequential):
     def forward(self, features: Tensor) -> Tensor:
         refined: Tensor = super().forward(features)  # type: ignore[no-untyped-call]
         return features + refined
+
+
+def _far_context(channels: int) -> nn.Module:
+    """A stage at twice the stride. It adds nothing at first, so the weights of a net without it suit."""
+    wide = 8 * round(channels * 5 / 3 / 8)
+    back = upsample_block(wide, channels)
+    nn.init.zeros_(back.get_parameter("0.1.weight"))
+    return _Residual(
+        conv_block(channels, wide, stride=2),
+        _Residual(conv_block(wide, wide)),
+        _Residual(conv_block(wide, wide)),
+        back,
+    )
 
 
 def heat_map_layer(inputs: int, outputs: int, nearness: slice) -> nn.Conv2d:
@@ -26,7 +40,7 @@ def heat_map_layer(inputs: int, outputs: int, nearness: slice) -> nn.Conv2d:
 class PointNet(nn.Module):
     """RGB in 0..1, `[B, 3, S, S]`, to one raw map `[B, 8, S / 8, S / 8]`."""
 
-    def __init__(self, width: float) -> None:
+    def __init__(self, width: float, far_context: bool) -> None:
         super().__init__()
         # Multiples of 8 fill a CPU's vectors.
         at_2, at_4, at_8, at_16 = (8 * max(1, round(width * channels / 8)) for channels in (16, 32, 48, 96))
@@ -34,6 +48,7 @@ class PointNet(nn.Module):
         self.feature_channels = 2 * at_8
         output = heat_map_layer(self.feature_channels, CHANNELS, NEARNESS)
         self.head = nn.Sequential(conv_block(at_8, at_8), conv_block(at_8, 2 * at_8, kernel=1), output)
+        self.far = _far_context(at_16) if far_context else nn.Identity()
 
     def _build_trunk(self, at_2: int, at_4: int, at_8: int, at_16: int) -> None:
         self.fine = nn.Sequential(
@@ -56,7 +71,7 @@ class PointNet(nn.Module):
 
     def _trunk(self, images: Tensor) -> Tensor:
         fine = self._fine(images)
-        context: Tensor = self.context(fine)
+        context: Tensor = self.context[-1](self.far(self.context[:-1](fine)))
         return fine + context
 
     def features(self, images: Tensor) -> Tensor:
@@ -71,9 +86,9 @@ class PointNet(nn.Module):
 
 
 class TimmPointNet(PointNet):
-    def __init__(self, width: float, backbone: str) -> None:
+    def __init__(self, width: float, far_context: bool, backbone: str) -> None:
         self._backbone_name = backbone
-        super().__init__(width)
+        super().__init__(width, far_context)
 
     def _build_trunk(self, at_2: int, at_4: int, at_8: int, at_16: int) -> None:
         self.backbone = TimmBackbone(self._backbone_name, {8: at_8, 16: at_16})
@@ -81,5 +96,5 @@ class TimmPointNet(PointNet):
 
     def _trunk(self, images: Tensor) -> Tensor:
         fine, coarse = self.backbone(images)
-        features: Tensor = fine + self.context(coarse)
+        features: Tensor = fine + self.context(self.far(coarse))
         return features

@@ -1,4 +1,4 @@
-"""The picture before as a second input. With it, the tips of the net's map are only those that are new."""
+"""The picture before as a second input, with which the net also says which tips are new."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -27,8 +27,8 @@ _GAIN = 6.0
 class PairNet(PointNet):
     """Takes three channels, or six. Its own layers start at zero, so a `PointNet`'s weights suit it."""
 
-    def __init__(self, width: float) -> None:
-        super().__init__(width)
+    def __init__(self, width: float, far_context: bool) -> None:
+        super().__init__(width, far_context)
         first, second = (cast(nn.Sequential, block)[0].out_channels for block in self.fine[:2])
         last = nn.Conv2d(cast(int, first), cast(int, second), 3, 2, padding=1, bias=False)
         # With no bias or norm, no change adds nothing, just as a single photo does.
@@ -47,12 +47,11 @@ class PairNet(PointNet):
         return fine
 
     def read_out(self, features: Tensor, images: Tensor) -> list[Tensor]:
-        """In training a pair gives both maps: that of all darts, and that of the new ones."""
+        """A pair gives two maps: that of all darts, and that of the new ones."""
         (every,) = super().read_out(features, images)
         if images.shape[1] == 3:
             return [every]
-        new = every + self.newness(features)
-        return [every, new] if self.training else [new]
+        return [every, every + self.newness(features)]
 
 
 class ScenePairs(Task):

@@ -16,3 +16,9 @@ def model_path(path: Path) -> Path:
     if not is_starter(path) and not path.is_file():
         raise DartlitError(f"there is no model file at {path}")
     return Path(__file__).with_name("model.safetensors") if is_starter(path) else path
+
+
+def scoring_path(path: Path, device: str | None) -> Path:
+    """On the CPU the starter is its ONNX export, which needs no torch and starts sooner."""
+    file = model_path(path)
+    return file.with_suffix(".onnx") if is_starter(path) and device in (None, "cpu") else file

@@ -8,9 +8,9 @@ import albumentations
 import cv2
 import numpy as np
 
-from dartlit.data.synthetic.lifelike.pairs import split_pair
 from dartlit.domain.arrays import Pixels
 from dartlit.domain.detections import Keypoints
+from dartlit.media.input_form import split_pair
 
 # These would carry the left point to the right, and so on.
 _REORDERING = (

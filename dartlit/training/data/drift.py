@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from dartlit.data.synthetic.lifelike.pairs import split_pair
 from dartlit.data.synthetic.lifelike.sensor import add_noise
 from dartlit.domain.arrays import Pixels
+from dartlit.media.input_form import split_pair
 
 
 def with_before(image: Pixels, rng: np.random.Generator) -> Pixels:

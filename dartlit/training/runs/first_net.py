@@ -40,8 +40,8 @@ def first_net(plan: Plan) -> nn.Module:
 @torch.no_grad()
 def try_out(plan: Plan, net: nn.Module) -> list[str]:
     """Sees that the net, the coder and the loss fit together. Returns the names of the loss and its terms."""
-    size, channels = plan.manifest.input.size, 6 if plan.manifest.input.before else 3
-    coder, blank = plan.family.coder(size), torch.zeros(1, size, size, channels, dtype=torch.uint8)
+    size = plan.manifest.input.size
+    coder, blank = plan.family.coder(size), torch.zeros(1, size, size, 3, dtype=torch.uint8)
     wanted = [[1, *shape] for shape in coder.outputs.values()]
     try:
         maps = net.eval()(pixels_to_input(blank, plan.manifest.input))

@@ -24,10 +24,20 @@ def test_weights_pass_between_nets_with_and_without_the_second_input():
     paired.adopt(second, first.state_dict(), {})
     plain.adopt(third, second.state_dict(), {})
     image, before = torch.rand(2, 1, 3, 64, 64)
-    for net, images in ((second, image), (second, torch.cat([image, before], dim=1)), (third, image)):
-        torch.testing.assert_close(net(images), first(image))
+    torch.testing.assert_close([second(image), third(image)], [first(image)] * 2)
+    torch.testing.assert_close(second(torch.cat([image, before], dim=1)), first(image) * 2)
     with pytest.raises(RuntimeError):
         paired.adopt(second, Point(width=0.5).build_net().state_dict(), {})
+
+
+def test_the_far_context_can_be_added_to_a_net_but_not_taken_from_it():
+    plain, far = Point(width=0.25), Point(width=0.25, far_context=True)
+    first, second = plain.build_net().eval(), far.build_net().eval()
+    far.adopt(second, first.state_dict(), {})
+    image = torch.rand(1, 3, 64, 64)
+    torch.testing.assert_close(second(image), first(image))
+    with pytest.raises(RuntimeError):
+        plain.adopt(first, second.state_dict(), {})
 
 
 def test_a_picture_that_is_its_own_before_trains_the_net_of_a_single_photo():

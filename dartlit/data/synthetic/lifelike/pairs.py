@@ -24,14 +24,6 @@ def as_pair(
     return cv2.merge([image, before]), Keypoints(xy, classes)
 
 
-def split_pair(image: Pixels) -> list[Pixels]:
-    """The picture, and the one before where there are six channels."""
-    if image.shape[2] == 3:
-        return [image]
-    planes = cv2.split(image)
-    return [cv2.merge(planes[:3]), cv2.merge(planes[3:])]
-
-
 def draw_sample(scene: Scene, row: Row, pairs: bool, rng: np.random.Generator) -> tuple[Pixels, Keypoints]:
     """With `pairs`, some are."""
     if not pairs or rng.random() > PAIR_P:

@@ -19,7 +19,7 @@ _DARTS_A_SET = 3
 _CLOSEST_MM = 5.0
 _THROWERS_CONE = 0.38  # a tangent
 # Darts that droop or were pushed in by hand, and those of a camera on its head. Their tails point down.
-_ANY_WAY = 0.22
+_ANY_WAY = 0.12
 
 
 def random_tips(rng: np.random.Generator, count: int, board: Board, trebles_p: float = 0.0) -> Floats:
