@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from dartlit.aliases import OldModules
 
-__all__ = ["Board", "DartlitError", "RawFrame", "Scorer", "score_darts"]
+__all__ = ["Board", "DartlitError", "Follower", "RawFrame", "Scorer", "score_darts"]
 
 if TYPE_CHECKING:
     from dartlit.domain.board import Board
     from dartlit.domain.scoring import score_darts
     from dartlit.errors import DartlitError
+    from dartlit.inference.follow.follower import Follower
     from dartlit.inference.scorer import Scorer
     from dartlit.media.raw_frame import RawFrame
 else:
@@ -20,6 +21,7 @@ else:
     _HOMES = {
         "Board": "domain.board",
         "DartlitError": "errors",
+        "Follower": "inference.follow.follower",
         "RawFrame": "media.raw_frame",
         "Scorer": "inference.scorer",
         "score_darts": "domain.scoring",

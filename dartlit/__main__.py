@@ -12,11 +12,12 @@ _COMMANDS = {
     "evaluate": "measure a model against labels, or compare two",
     "compare": "set any number of runs and models side by side",
     "predict": "score photos and videos",
+    "follow": "report the throws and takeouts that cameras see",
     "export": "write a model for ONNX Runtime or ncnn",
     "convert": "bring labels from another tool, or take them to one",
     "check": "find the labels and photos that would spoil training",
     "prelabel": "make Label Studio tasks with a model's points filled in",
-    "render": "draw a labelled set of boards",
+    "render": "draw a labelled set of boards, or a video of a game",
 }
 
 

@@ -4,15 +4,33 @@ import argparse
 from pathlib import Path
 
 from dartlit.cli.exits import starting_up
+from dartlit.cli.flags import whole_number
 from dartlit.inference.detector import Detector
 from dartlit.models.registry import families_in
+from dartlit.models.starter import STARTER
 
 
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--code", action="append", default=[], metavar="FILE.py", help="defines a model family of your own"
     )
-    parser.add_argument("--device", help="cpu, cuda, cuda:N or mps (default: a CUDA GPU if there is one)")
+    parser.add_argument(
+        "--device",
+        help="cpu, cuda, cuda:N or mps (default: a CUDA GPU if there is one, but the CPU for the starter)",
+    )
+
+
+def add_scoring_flags(parser: argparse.ArgumentParser) -> None:
+    """For the commands that score a camera's pictures."""
+    add = parser.add_argument
+    add("--model", type=Path, default=STARTER, help="a .safetensors, .onnx or .param file (default: starter)")
+    add("--threads", type=whole_number(1), metavar="N", help="for the net (default: all cores)")
+    add("--twenty", type=float, metavar="DEGREES", help="where the 20 is, clockwise from up in the picture")
+    add_model_flags(parser)
+
+
+def open_scoring_model(options: argparse.Namespace) -> Detector:
+    return open_model(options.model, options).with_twenty(options.twenty)
 
 
 def open_model(path: Path, options: argparse.Namespace) -> Detector:

@@ -8,7 +8,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from dartlit.cli.flags import whole_number
-from dartlit.cli.model_flags import add_model_flags, open_model
+from dartlit.cli.model_flags import add_scoring_flags, open_scoring_model
 from dartlit.common.progress import with_progress
 from dartlit.common.terminal import one_line
 from dartlit.inference.overlays import Overlays
@@ -16,7 +16,6 @@ from dartlit.inference.pipeline import files_of, score_path
 from dartlit.inference.record import Record
 from dartlit.media.files import is_video
 from dartlit.media.photo import Photo
-from dartlit.models.starter import STARTER
 
 _FRAME_WIDTH = len(" #123456 (1234.56 s)")
 
@@ -25,14 +24,11 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser("dartlit predict", description="Scores photos and videos.")
     add = parser.add_argument
     add("paths", nargs="+", metavar="PATH", help="photos, videos, and folders of them")
-    add("--model", type=Path, default=STARTER, help="a .safetensors, .onnx or .param file (default: starter)")
     add("--before", metavar="PHOTO", help="an earlier picture from this camera: score only the new darts")
     add("--json", action="store_true", help="print one line of JSON an image or frame")
     add("--overlay", type=Path, metavar="DIR", help="write each image with its board and darts drawn")
     add("--every", type=whole_number(1), default=1, metavar="N", help="score every Nth frame of a video")
-    add("--threads", type=whole_number(1), metavar="N", help="for the net (default: all cores)")
-    add("--twenty", type=float, metavar="DEGREES", help="where the 20 is, clockwise from up in the picture")
-    add_model_flags(parser)
+    add_scoring_flags(parser)
     return parser.parse_intermixed_args(arguments)
 
 
@@ -53,7 +49,7 @@ def _table_line(record: Record, width: int) -> str:
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
-    model = open_model(options.model, options).with_twenty(options.twenty)
+    model = open_scoring_model(options)
     before = Photo(options.before, model.manifest.input.size) if options.before else None
     files = [file for path in options.paths for file in files_of(path)]
     overlays = options.overlay and Overlays(options.overlay, [*files, options.before], model.manifest.board)

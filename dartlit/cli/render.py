@@ -12,6 +12,7 @@ from dartlit.data.labels.rows import BadRow, Row, report_bad_rows
 from dartlit.data.labels.splits import VAL_FRACTION
 from dartlit.data.labels.tally import BAD_ROWS, report_reading
 from dartlit.data.synthetic import scene as plain
+from dartlit.data.synthetic.film.script import Script
 from dartlit.data.synthetic.lifelike import scene as lifelike
 from dartlit.data.synthetic.lifelike.visits import Visits
 from dartlit.data.synthetic.write import write_set
@@ -28,6 +29,10 @@ def main(arguments: list[str]) -> int:
         "--count", type=whole_number(1), default=200, help="images to invent (default: 200)"
     )
     rows_from.add_argument("--labels", type=Path, metavar="FILE", help="draw the rows of this file instead")
+    rows_from.add_argument(
+        "--game", type=whole_number(1, 10_000), metavar="VISITS", help="a video instead, with its true events"
+    )
+    parser.add_argument("--cameras", type=whole_number(1, 3), metavar="N", help="of --game (default: 1)")
     parser.add_argument(
         "--size", type=whole_number(32, 4096), default=800, help="side in pixels (default: 800)"
     )
@@ -40,6 +45,10 @@ def main(arguments: list[str]) -> int:
         "--on-bad", choices=["error", "skip"], default="error", help="for rows that cannot be drawn"
     )
     options = parser.parse_args(arguments)
+    if options.cameras and not options.game:
+        parser.error("--cameras is for --game")
+    if options.game:
+        return _render_game(options)
     renderer = lifelike if options.lifelike or options.visits else plain
 
     if options.labels:
@@ -58,6 +67,16 @@ def main(arguments: list[str]) -> int:
         rows = visits.rows
     labels = write_set(options.output, rows, options.size, images.read)
     print(f"{len(rows)} rendered images, labelled in {labels}")
+    return 0
+
+
+def _render_game(options: argparse.Namespace) -> int:
+    # Imported on demand: only video needs PyAV.
+    from dartlit.data.synthetic.film.write import write_film
+
+    script = Script(options.game, options.seed, STANDARD_BOARD)
+    *videos, events = write_film(options.output, script, options.cameras or 1, options.size, STANDARD_BOARD)
+    print(f"{options.game} rendered visits in {', '.join(map(str, videos))}, with their events in {events}")
     return 0
 
 

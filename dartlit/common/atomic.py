@@ -4,8 +4,10 @@ import os
 import shutil
 import time
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from dartlit.errors import DartlitError
 
@@ -15,12 +17,17 @@ _WAITS_SECONDS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 
 
 def write_atomically(path: Path, content: bytes | memoryview) -> None:
+    with writing_atomically(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def writing_atomically(path: Path) -> Iterator[BinaryIO]:
     """A symbolic link is written through, and so is a device or a pipe."""
     try:
-        if path.exists() and not path.is_file():
-            path.write_bytes(content)
-        else:
-            _write_aside(Path(os.path.realpath(path)), content)
+        special = path.exists() and not path.is_file()
+        with path.open("wb") if special else _writing_aside(Path(os.path.realpath(path))) as file:
+            yield file
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -28,7 +35,8 @@ def write_atomically(path: Path, content: bytes | memoryview) -> None:
         raise DartlitError(f"cannot write {path}: {cause}") from error
 
 
-def _write_aside(target: Path, content: bytes | memoryview) -> None:
+@contextmanager
+def _writing_aside(target: Path) -> Iterator[BinaryIO]:
     # Beside the target, because a rename is atomic only within one file system. The name is short, as the
     # target's may be the longest allowed, and always the same, so that what a kill left is cleared.
     partial = target.with_name(f".{zlib.crc32(os.fsencode(target.name)):08x}.partial")
@@ -36,7 +44,7 @@ def _write_aside(target: Path, content: bytes | memoryview) -> None:
     partial.unlink(missing_ok=True)
     try:
         with partial.open("xb") as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         with suppress(OSError):  # there is no previous file, or its drive keeps no permissions

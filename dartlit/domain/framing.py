@@ -35,6 +35,9 @@ class Box(NamedTuple):
         """From fractions of the box."""
         return self.corner + points * self.size
 
+    def from_image(self, points: Floats) -> Floats:
+        return (points - self.corner) / self.size
+
 
 WHOLE = Box(0.0, 0.0, 1.0, 1.0)
 # Where the double ring lies when a crop just holds the board.

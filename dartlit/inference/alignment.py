@@ -15,6 +15,7 @@ _STEPS = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-4)
 _LEAST_CORRELATION = 0.85
 # The light is compared in this many cells a side, by medians over more of them than a flight covers.
 _CELLS, _MEDIAN_CELLS = 40, 17
+_ALIKE = 0.85
 
 
 def align(before: Pixels, image: Pixels) -> Pixels | None:
@@ -29,11 +30,13 @@ def align(before: Pixels, image: Pixels) -> Pixels | None:
 def move(before: Pixels, warp: Floats, ground: Pixels) -> Pixels:
     """What the earlier picture does not show is taken from `ground`, and so counts as unchanged."""
     flags, warp_px = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, in_pixels(warp, len(ground))
-    return cv2.warpPerspective(before, warp_px, ground.shape[:2], ground.copy(), flags, cv2.BORDER_TRANSPARENT)
+    return cv2.warpPerspective(
+        before, warp_px, ground.shape[:2], ground.copy(), flags, cv2.BORDER_TRANSPARENT
+    )
 
 
 def find_warp(before: Pixels, image: Pixels) -> Floats | None:
-    """The homography from fractions of `image` to `before`'s, by the enhanced correlation coefficient (ECC)."""
+    """The homography from fractions of `image` to `before`'s, by enhanced correlation (ECC)."""
     before, image = (cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in (before, image))
     warp: Floats = np.eye(3)
     for side in _SIDES:
@@ -71,9 +74,16 @@ class Lighting(NamedTuple):
 
 def _match_histograms(before: Pixels, image: Pixels) -> Pixels:
     """A table that undoes a change of exposure, white balance or tone curve."""
+    samples = [picture[::7, ::7].reshape(-1, 3) for picture in (before, image)]
+    misses = cv2.absdiff(cv2.LUT(samples[0][None], _curves(*samples))[0], samples[1]).max(axis=1)
+    # Again, without the pixels that an arm or a shadow changes.
+    alike = misses <= np.quantile(misses, _ALIKE)
+    return _curves(samples[0][alike], samples[1][alike])
+
+
+def _curves(before: Pixels, image: Pixels) -> Pixels:
     # Not the extremes, which may be a dart's.
-    shares = np.linspace(0.03, 0.97, 12)
-    old, new = (np.quantile(picture[::4, ::4], shares, axis=(0, 1)).T for picture in (before, image))
+    old, new = (np.quantile(samples, np.linspace(0.03, 0.97, 12), axis=0).T for samples in (before, image))
     curves = [
         np.interp(
             np.arange(256),
@@ -82,7 +92,7 @@ def _match_histograms(before: Pixels, image: Pixels) -> Pixels:
         )
         for source, target in zip(old, new, strict=True)
     ]
-    return np.column_stack(curves).round().clip(0, 255).astype(np.uint8)[None]
+    return np.asarray(np.column_stack(curves).round().clip(0, 255), np.uint8)[None]
 
 
 def _match_shading(before: Pixels, image: Pixels) -> Pixels:

@@ -1,10 +1,13 @@
 """Anything that can be scored, as upright pixels."""
 
+import copy
 import math
 import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeGuard
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -14,11 +17,16 @@ from dartlit.media.raw_frame import RawFrame
 from dartlit.media.read import read_handed_pipe, read_image, upright_pixels
 from dartlit.media.resize import cut_window, stretch
 
+if TYPE_CHECKING:
+    import av
+
+_USUAL_SIZE = 720
+
 
 class Photo:
     """A file is first decoded no larger than `input_size` needs, and again if a window of it needs more."""
 
-    def __init__(self, source: object, input_size: int) -> None:
+    def __init__(self, source: object, input_size: int = _USUAL_SIZE) -> None:
         self._input_size = input_size
         self._file = _as_file(source)
         if self._file is not None:
@@ -34,6 +42,28 @@ class Photo:
         if self._file and shortfall > 1 and self.pixels.shape[1] < self.size[0]:
             self.pixels = read_image(self._file, math.ceil(shortfall * min(self.pixels.shape[:2]))).pixels
         return cut_window(self.pixels, window, self._input_size)
+
+
+def as_photo(source: object, input_size: int = _USUAL_SIZE) -> Photo:
+    """One that is decoded already is not decoded again."""
+    if not isinstance(source, Photo):
+        return Photo(source, input_size)
+    photo = copy.copy(source)
+    photo._input_size = input_size
+    return photo
+
+
+def grey_of(source: object) -> Pixels:
+    """Upright brightness, on no fixed scale. Of a video frame, it costs next to nothing."""
+    if _is_video_frame(source):
+        from dartlit.media.video import frame_grey
+
+        return frame_grey(source)
+    return cv2.cvtColor(as_photo(source).pixels, cv2.COLOR_RGB2GRAY)
+
+
+def _is_video_frame(source: object) -> "TypeGuard[av.VideoFrame]":
+    return "av" in sys.modules and isinstance(source, sys.modules["av"].VideoFrame)
 
 
 def _as_file(source: object) -> Path | bytes | None:
@@ -62,7 +92,7 @@ def _to_pixels(source: object) -> Pixels:
         from dartlit.media.video import raw_pixels
 
         return raw_pixels(source)
-    if "av" in sys.modules and isinstance(source, sys.modules["av"].VideoFrame):
+    if _is_video_frame(source):
         from dartlit.media.video import frame_pixels
 
         return frame_pixels(source)

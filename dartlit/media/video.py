@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import av
+import cv2
 import numpy as np
 from av.container import InputContainer
 from av.sidedata.sidedata import Type as SideDataType
@@ -18,6 +19,12 @@ from dartlit.media.read import ImageError, require_file
 # swscale's fast default darkens by a level or two, and repeats chroma where it should blend it.
 _EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 _LENGTH_SLACK_SECONDS = 0.5
+_BYTE_LUMA = {
+    "gray",
+    "nv12",
+    "nv21",
+    *(f"yuv{full}{kind}p" for full in ("", "j") for kind in (420, 422, 444)),
+}
 # FFmpeg's numbers. swscale refuses every matrix from YCgCo on but BT.2020, and the reserved 3.
 _YCGCO, _CONVERTED = 8, (0, 1, 2, 4, 5, 6, 7, 9)
 
@@ -109,6 +116,18 @@ def frame_pixels(frame: av.VideoFrame) -> Pixels:
         pixels = _to_rgb(frame)
     except av.FFmpegError as error:
         raise ImageError("a frame", f"FFmpeg cannot turn {frame.format.name} into RGB") from error
+    return _upright(pixels, frame)
+
+
+def frame_grey(frame: av.VideoFrame) -> Pixels:
+    """The frame's own luma, where that is a plane of bytes."""
+    if frame.format.name not in _BYTE_LUMA:
+        return cv2.cvtColor(frame_pixels(frame), cv2.COLOR_RGB2GRAY)
+    plane = frame.planes[0]
+    return _upright(np.asarray(plane).reshape(-1, plane.line_size)[: frame.height, : frame.width], frame)
+
+
+def _upright(pixels: Pixels, frame: av.VideoFrame) -> Pixels:
     display = frame.side_data.get(SideDataType.DISPLAYMATRIX)
     if display is None:
         return pixels

@@ -41,6 +41,10 @@ def test_only_the_new_darts_are_scored(visit, model, darts_before):
     assert "before_unaligned" not in record["warnings"]
 
 
+def test_a_dart_that_has_gone_is_not_new(visit):
+    assert Scorer.load().score(visit[1], before=knocked(visit[2]))["darts"] == []
+
+
 def test_a_picture_of_something_else_is_named_and_left_out(visit):
     scorer = Scorer.load(SAMPLE_MODEL)
     alone = scorer.score(visit[2])

@@ -1,4 +1,4 @@
-"""A small net for points. It sees only the pixels near a cell, so it trains on patches and runs on a photo."""
+"""A small net for points. It sees only what is near a cell, so it trains on patches and runs on a photo."""
 
 import torch
 from torch import Tensor, nn

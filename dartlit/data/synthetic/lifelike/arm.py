@@ -12,9 +12,10 @@ _SKIN = np.array([(245, 205, 180), (95, 60, 45)])
 _FINGERS = 5
 
 
-def random_arm(size: int, rng: np.random.Generator) -> Sprite:
-    rgba, degrees = np.zeros((size, size, 4), np.uint8), rng.uniform(0, 360)
-    wrist = size * (0.5 + polar_to_board(rng.uniform(0.2, 0.5), degrees))
+def random_arm(size: int, rng: np.random.Generator, place: tuple[Floats, float] | None = None) -> Sprite:
+    """`place` is that of the wrist, in fractions, and the direction from which the arm comes."""
+    rgba, degrees = np.zeros((size, size, 4), np.uint8), place[1] if place else rng.uniform(0, 360)
+    wrist = size * (place[0] if place else 0.5 + polar_to_board(rng.uniform(0.2, 0.5), degrees))
     reach, palm = degrees + 180 + rng.normal(0, 25), size * rng.uniform(0.1, 0.17)
     share = rng.random() ** 2
     skin = ((1 - share) * _SKIN[0] + share * _SKIN[1]) * rng.uniform(0.6, 1)

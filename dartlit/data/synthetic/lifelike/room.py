@@ -4,8 +4,16 @@ import cv2
 import numpy as np
 
 from dartlit.data.synthetic.camera import RIM_MM
+from dartlit.data.synthetic.face import face_to_board
 from dartlit.data.synthetic.lifelike.decals import print_decals
-from dartlit.data.synthetic.lifelike.paint import any_colour, fill, scribble, stroke
+from dartlit.data.synthetic.lifelike.paint import (
+    SUBPIXEL_BITS,
+    any_colour,
+    fill,
+    fixed_point,
+    scribble,
+    stroke,
+)
 from dartlit.data.synthetic.lifelike.view import View
 from dartlit.domain.arrays import Pixels
 
@@ -35,3 +43,11 @@ def draw_mount(image: Pixels, view: View, rng: np.random.Generator) -> None:
         back_and_front = np.vstack([view.circle(RIM_MM, _THICKNESS_MM), view.circle(RIM_MM)])
         outline = cv2.convexHull(back_and_front.astype(np.float32))[:, 0].astype(float)
         fill(image, outline, [10 + 130 * rng.random() ** 3] * 3)
+
+
+def hang(image: Pixels, face: Pixels, view: View) -> None:
+    disc = np.zeros(image.shape[:2], np.uint8)
+    cv2.fillConvexPoly(disc, fixed_point(view.circle(RIM_MM - 1)), (1,), cv2.LINE_8, SUBPIXEL_BITS)
+    cv2.copyTo(
+        cv2.warpPerspective(face, view.board_to_px @ face_to_board(len(face)), disc.shape), disc, image
+    )

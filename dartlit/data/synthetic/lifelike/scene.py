@@ -3,17 +3,13 @@
 import zlib
 from collections.abc import Collection, Iterable
 
-import cv2
 import numpy as np
 
 from dartlit.data.labels.rows import Row, SplitName
-from dartlit.data.synthetic.camera import RIM_MM
-from dartlit.data.synthetic.face import face_to_board
 from dartlit.data.synthetic.lifelike.arm import random_arm
 from dartlit.data.synthetic.lifelike.dart import JOINTS
 from dartlit.data.synthetic.lifelike.face import draw_face
-from dartlit.data.synthetic.lifelike.paint import SUBPIXEL_BITS, fixed_point
-from dartlit.data.synthetic.lifelike.room import draw_mount, draw_wall
+from dartlit.data.synthetic.lifelike.room import draw_mount, draw_wall, hang
 from dartlit.data.synthetic.lifelike.sensor import photograph
 from dartlit.data.synthetic.lifelike.sprite import lay_over
 from dartlit.data.synthetic.lifelike.throws import Throws, crowd, random_tips
@@ -93,7 +89,7 @@ class Scene:
             view = View.guess(row.calibration_xy, size, distance_mm, board, rng)
             draw_mount(self._bare, view, rng)
             tips_mm = project(np.linalg.inv(view.board_to_px), row.tips_xy * size - 0.5)
-            _hang(self._bare, draw_face(_through_lens(board, tips_mm, rng), round(1.15 * size), rng), view)
+            hang(self._bare, draw_face(_through_lens(board, tips_mm, rng), round(1.15 * size), rng), view)
             self._throws = Throws(self._bare, view, tips_mm, rng)
         self._arm = random_arm(size, rng) if rng.random() < _ARM else None
         x, y = (row.keypoints.xy * size).clip(0, size - 1).astype(int).T
@@ -110,7 +106,7 @@ class Scene:
     def photograph(self, shown: Iterable[int] | None = None, knocked: Collection[int] = ()) -> Pixels:
         """With all of the row's darts, or with those `shown`."""
         image, shown = self._bare.copy(), range(self._darts) if shown is None else shown
-        sprites = self._throws.stand(image, shown, knocked) if self._throws else []
+        sprites = self._throws.stand(image, shown, dict.fromkeys(knocked, 1.0)) if self._throws else []
         for sprite in filter(None, (*sprites, self._arm)):
             lay_over(image, sprite)
         picture = np.zeros_like(image)
@@ -137,11 +133,3 @@ def _through_lens(board: Board, tips_mm: Floats, rng: np.random.Generator) -> Bo
     bulge, radii = rng.choice(_BULGES), np.array(board.radii_mm)
     seen = Board(*(radii * (1 + bulge * (1 - (radii / radii[-1]) ** 2))).tolist())
     return seen if all(seen.score_at(*tip) == board.score_at(*tip) for tip in tips_mm) else board
-
-
-def _hang(image: Pixels, face: Pixels, view: View) -> None:
-    disc = np.zeros(image.shape[:2], np.uint8)
-    cv2.fillConvexPoly(disc, fixed_point(view.circle(RIM_MM - 1)), (1,), cv2.LINE_8, SUBPIXEL_BITS)
-    cv2.copyTo(
-        cv2.warpPerspective(face, view.board_to_px @ face_to_board(len(face)), disc.shape), disc, image
-    )

@@ -1,6 +1,6 @@
 """Darts and their shadows, on a rendered board or on a photo of a real one."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import cv2
@@ -88,45 +88,53 @@ def _random_lamps(rng: np.random.Generator) -> list[_Lamp]:
 class Throws:
     """All is drawn by lot at the start, so any of the darts can be shown, and look the same each time."""
 
-    def __init__(self, image: Pixels, view: View, tips_mm: Floats, rng: np.random.Generator) -> None:
-        """`image` is the board that the darts mirror."""
+    def __init__(
+        self,
+        image: Pixels,
+        view: View,
+        tips_mm: Floats,
+        rng: np.random.Generator,
+        lamps_rng: np.random.Generator | None = None,
+    ) -> None:
+        """`image` is the board that the darts mirror. `lamps_rng` keeps the light the same for several."""
         self._view, self._size, self._tips_mm = view, len(image), tips_mm
         self._styles = [random_style(rng) for _ in range(0, len(tips_mm), _DARTS_A_SET)]
         self._leans = [_random_lean(view, tip, rng) for tip in tips_mm]
         for index in np.flatnonzero(rng.random(len(tips_mm)) < _ANY_WAY):
             self._leans[index] = polar_to_board(rng.uniform(0.15, 0.75), rng.normal(180, 70))
         self._knocks, self._seed = rng.normal(0, 0.06, tips_mm.shape), int(rng.integers(2**62))
-        self._lamps, self._softness = _random_lamps(rng), 0.5 + 3 * rng.random() ** 2
+        lamps_rng = lamps_rng or rng
+        self._lamps, self._softness = _random_lamps(lamps_rng), 0.5 + 3 * lamps_rng.random() ** 2
         self._mirror = Mirror(image, view, rng)
-        self._made: dict[tuple[int, bool], tuple[Dart, Sprite]] = {}
+        self._made: dict[tuple[int, float], tuple[Dart, Sprite]] = {}
 
     @property
     def joints_px(self) -> Floats:
         """`[N, JOINTS, 2]`."""
-        joints = [self._make(index, False)[0].joints for index in range(len(self._tips_mm))]
+        joints = [self._make(index, 0)[0].joints for index in range(len(self._tips_mm))]
         return self._view.project(np.reshape(joints, (-1, JOINTS, 3)))
 
-    def stand(self, image: Pixels, shown: Iterable[int], knocked: Collection[int] = ()) -> list[Sprite]:
+    def stand(self, image: Pixels, shown: Iterable[int], knocks: Mapping[int, float] = {}) -> list[Sprite]:
         """Draws the shadows at once, and gives the darts, the farthest first, to be laid over them.
 
-        Those that are `knocked` lean a little another way.
+        With a knock of 1, a dart leans a little another way.
         """
-        made = [self._make(index, index in knocked) for index in shown]
+        made = [self._make(index, knocks.get(index, 0)) for index in shown]
         if made and any(lamp.depth for lamp in self._lamps):
             self._cast_shadows(image, [dart for dart, _ in made])
         made.sort(key=lambda own: -np.linalg.norm(own[0].tip - self._view.eye_mm))
         return [sprite for _, sprite in made]
 
-    def _make(self, index: int, knocked: bool) -> tuple[Dart, Sprite]:
-        if (index, knocked) not in self._made:
+    def _make(self, index: int, knock: float) -> tuple[Dart, Sprite]:
+        if (index, knock) not in self._made:
             style, lean = (
                 self._styles[index // _DARTS_A_SET],
-                self._leans[index] + knocked * self._knocks[index],
+                self._leans[index] + knock * self._knocks[index],
             )
             dart = Dart(style, self._tips_mm[index], lean, np.random.default_rng([self._seed, index]))
             sprite = dart.sprite(self._view, self._lamps[0].place_mm, self._mirror, self._size)
-            self._made[index, knocked] = dart, sprite
-        return self._made[index, knocked]
+            self._made[index, knock] = dart, sprite
+        return self._made[index, knock]
 
     def _cast_shadows(self, image: Pixels, darts: list[Dart]) -> None:
         # At half the size, which is as sharp as a shadow gets.

@@ -1,0 +1,128 @@
+"""`follow` on the real recordings under $DARTLIT_TEST_DATA, and its speed and memory at 1080p."""
+
+import argparse
+import json
+import resource
+import time
+from collections.abc import Iterator
+from itertools import cycle, islice, pairwise
+from pathlib import Path
+from statistics import median
+
+import av
+import cv2
+import numpy as np
+from real_sets import VAL_FOLDERS, root_of
+from rendered_games import tally
+
+from dartlit import Follower, Scorer, score_darts
+from dartlit.common.natural_order import natural_key
+from dartlit.data.labels.json_file import read_labels
+from dartlit.data.synthetic.film.camera import FilmCamera
+from dartlit.data.synthetic.film.script import Script
+from dartlit.domain.board import STANDARD_BOARD
+from dartlit.media.cameras import timed_frames
+
+RATE = 30
+
+
+def videos(scorer: Scorer, field: Path) -> None:
+    for name, truth in json.loads((field / "videos/events.json").read_bytes()).items():
+        follower = Follower(scorer)
+        frames = timed_frames(field / "videos" / name)
+        found = [event for seconds, frame in frames for event in follower.feed(frame, time=seconds)]
+        wanted = [{"event": kind, "time": own} for kind in ("throw", "takeout") for own in truth[f"{kind}s"]]
+        print(f"{name}: {dict(tally(wanted, found))}")
+
+
+def _told(follower: Follower, *stills: Path) -> list[str]:
+    events = follower.feed(*stills, time=None)
+    return [str(event.get("segment", "takeout")) for event in events if event["event"] != "board"]
+
+
+def stills(scorer: Scorer, root: Path) -> None:
+    rows = [row for row in read_labels(root / "labels.json")[0] if row.folder == VAL_FOLDERS["faceon"]]
+    rows.sort(key=lambda row: natural_key(row.name))
+    follower, right = Follower(scorer), 0
+    for earlier, row in pairwise([rows[0], *rows]):
+        # Each photo was clicked afresh, so the new tip is the one farthest from any old one.
+        new = max(row.tips_xy, key=lambda tip: np.linalg.norm(earlier.tips_xy - tip, axis=1).min())
+        takeout = ["takeout"] * (len(row.tips) == 1 and row is not earlier)
+        right += _told(follower, root / row.path) == [
+            *takeout,
+            score_darts(np.array(row.calibration), [new])[0].segment,
+        ]
+    print(f"faceon as stills: {right} of {len(rows)} give just the right events")
+
+
+def rig(scorer: Scorer, root: Path, cameras: tuple[int, ...]) -> None:
+    follower, darts = Follower(scorer, len(cameras)), json.loads((root / "darts.json").read_bytes())
+    empty, right = [root / f"empty_cam{camera}.jpg" for camera in cameras], 0
+    _told(follower, *empty)
+    for name, dart in darts.items():
+        told = _told(follower, *(root / f"cam{camera}" / name for camera in cameras)) + _told(
+            follower, *empty
+        )
+        right += told == [dart["segment"], "takeout"]
+    print(f"rig, cameras {cameras}: {right} of {len(darts)} give just the right throw and its takeout")
+
+
+def _full_hd(visits: int) -> Iterator[tuple[av.VideoFrame, bool]]:
+    """Each frame, and whether it is the first still one after a throw."""
+    script = Script(visits, 0, STANDARD_BOARD, RATE, calm=True)
+    camera = FilmCamera(script, 0, 1080, STANDARD_BOARD)
+    for moment, event in script:
+        wide = cv2.copyMakeBorder(camera.shoot(moment), 0, 0, 420, 420, cv2.BORDER_REPLICATE)
+        yield (
+            av.VideoFrame.from_ndarray(np.asarray(wide, np.uint8)).reformat(format="yuv420p"),
+            bool(event and "segment" in event),
+        )
+
+
+def speed(scorer: Scorer) -> None:
+    follower, idle, delays, stood = Follower(scorer), [], [], 0
+    for index, (frame, stands) in enumerate(_full_hd(4)):
+        stood, start = index if stands else stood, time.perf_counter()
+        events = follower.feed(frame, time=index / RATE)
+        work = time.perf_counter() - start
+        if not events:
+            idle.append(work)
+        elif events[-1]["event"] == "throw":
+            delays.append((index - stood) / RATE + work)
+    print(f"A frame with no event: {1000 * median(idle):.2f} ms, the median of {len(idle)}")
+    print(f"From still to the event: {median(delays):.2f} s, and {max(delays):.2f} at most, of {len(delays)}")
+
+
+def memory(scorer: Scorer, hours: float) -> None:
+    """One visit over and over, at five frames a second, with a wait of a minute after each."""
+    frames = [frame for frame, _ in islice(_full_hd(1), 0, None, RATE // 5)]
+    follower, throws, count = Follower(scorer), 0, round(hours * 3600 * 5)
+    for index, frame in enumerate(islice(cycle(frames + frames[-1:] * 300), count)):
+        throws += sum(event["event"] == "throw" for event in follower.feed(frame, time=index / 5))
+        if (index + 1) % (count // 4) == 0:
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+            print(
+                f"After {index / 300:.0f} minutes and {throws} throws, the peak is {peak:.0f} MB", flush=True
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["real", "speed", "memory"])
+    parser.add_argument("model", nargs="?", default="starter")
+    options = parser.parse_args()
+    scorer = Scorer.load(options.model)
+    if options.part == "speed":
+        speed(scorer)
+    elif options.part == "memory":
+        memory(scorer, hours=2)
+    else:
+        field = root_of("faceon").parents[1] / "field"
+        videos(scorer, field)
+        stills(scorer, root_of("faceon"))
+        for cameras in ((0, 1, 2), (0,), (1,), (2,)):
+            rig(scorer, field / "rig", cameras)
+
+
+if __name__ == "__main__":
+    main()

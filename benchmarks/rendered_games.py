@@ -1,0 +1,59 @@
+"""`follow` on rendered games: missed and invented events, and the share of throws with the right segment."""
+
+import argparse
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dartlit import Follower, Scorer
+from dartlit.data.synthetic.film.camera import FilmCamera
+from dartlit.data.synthetic.film.script import Script
+from dartlit.data.synthetic.film.write import true_events
+from dartlit.domain.board import STANDARD_BOARD
+
+Events = Sequence[Mapping[str, Any]]
+VISITS, RATE, SIZE = 8, 10, 640
+
+
+def tally(wanted: Events, found: Events) -> Counter[str]:
+    """An event is found where one of its kind comes within a second of it."""
+    counts, left = Counter[str](), [event for event in found if event["event"] != "board"]
+    for true in wanted:
+        near = [own for own in left if own["event"] == true["event"] and abs(own["time"] - true["time"]) <= 1]
+        match = min(near, key=lambda own: abs(own["time"] - true["time"]), default=None)
+        counts[f"{true['event']}s"] += 1
+        if match is None:
+            counts[f"missed {true['event']}s"] += 1
+        else:
+            left.remove(match)
+            counts["right segments"] += "segment" in true and match["segment"] == true["segment"]
+    return +counts + Counter(f"invented {own['event']}s" for own in left)
+
+
+def play(scorer: Scorer, seed: int, cameras: int) -> tuple[Events, Events]:
+    script, follower = Script(VISITS, seed, STANDARD_BOARD, RATE), Follower(scorer, cameras)
+    rig = [FilmCamera(script, index, SIZE, STANDARD_BOARD) for index in range(cameras)]
+    return true_events(script), [
+        event
+        for frame, shot in enumerate(script)
+        for event in follower.feed(*(camera.shoot(shot.moment) for camera in rig), time=frame / RATE)
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", nargs="?", default="starter")
+    parser.add_argument("--throws", type=int, default=1000)
+    parser.add_argument("--cameras", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=1000, help="of the first game. Each has its own board")
+    options = parser.parse_args()
+    scorer, counts, seed = Scorer.load(options.model), Counter[str](), options.seed
+    while counts["throws"] < options.throws:
+        game = tally(*play(scorer, seed, options.cameras))
+        print(f"Game {seed}: {dict(game)}", flush=True)
+        counts, seed = counts + game, seed + 1
+    print(f"All: {dict(sorted(counts.items()))}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Rendered videos of visits, with their true events."""

@@ -1,0 +1,102 @@
+"""From what the cameras see in a settled picture to throws and takeouts. It knows no pixel and no clock."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from dartlit.domain.arrays import Floats
+from dartlit.domain.fusion import Measurement, evidence_of, fuse, group_by_dart
+
+DARTS_A_VISIT = 3
+# The evidence that a throw needs for each camera that sees no new tip.
+_A_DISSENTER = 0.85
+# A late camera's tip is that of a scored dart within this distance.
+_SAME_DART_MM = 15.0
+
+
+class Observation(NamedTuple):
+    """Of one camera. One that is blocked or unplugged gives none."""
+
+    changed: bool
+    tips: Sequence[Measurement] = ()
+    # Whether each dart still stands, by its serial number, for those that the camera can tell.
+    standing: Mapping[int, bool] = {}
+
+
+@dataclass
+class Throw:
+    serial: int
+    visit: int
+    dart: int
+    xy_mm: Floats
+    confidence: float
+    measurements: list[Measurement]
+    # The cameras whose picture has shown its arrival, whether or not they found its tip.
+    witnesses: set[int] = field(default_factory=set)
+
+
+class Takeout(NamedTuple):
+    visit: int
+    throws: list[Throw]
+
+
+class Visits:
+    def __init__(self) -> None:
+        self.throws: list[Throw] = []  # of this visit
+        self._visit, self._serial = 1, 0
+
+    def update(self, observations: Mapping[int, Observation]) -> list[Throw | Takeout]:
+        changed = {camera for camera, seen in observations.items() if seen.changed}
+        tips = [tip for seen in observations.values() for tip in seen.tips]
+        fates = [_stands(throw, observations) for throw in self.throws]
+        cleared = False in fates and True not in fates
+        groups = [group for group in group_by_dart(tips) if cleared or not self._is_late(group)]
+        new = _believed(groups, observations)
+        for throw in self.throws:
+            throw.witnesses |= changed
+        events: list[Throw | Takeout] = []
+        # A dart that is left behind must not hold up the next visit.
+        over = fates.count(False) > fates.count(True) or (False in fates and len(fates) >= DARTS_A_VISIT)
+        if cleared or (new and over):
+            events.append(Takeout(self._visit, self.throws))
+            self._visit, self.throws = self._visit + 1, []
+        for group in new:
+            self._serial += 1
+            confidence = 1 - float(np.prod([1 - own.confidence for own in group]))
+            place = self._serial, self._visit, len(self.throws) + 1
+            self.throws.append(Throw(*place, fuse(group), confidence, group, set(changed)))
+            events.append(self.throws[-1])
+        return events
+
+    def _is_late(self, group: list[Measurement]) -> bool:
+        """Whether these cameras see only now a dart that others saw. It then gets their measurements."""
+        cameras, xy_mm = {own.camera for own in group}, fuse(group)
+        for throw in self.throws:
+            if not cameras & throw.witnesses and np.linalg.norm(throw.xy_mm - xy_mm) < _SAME_DART_MM:
+                throw.measurements += group
+                return True
+        return False
+
+
+def _stands(throw: Throw, observations: Mapping[int, Observation]) -> bool | None:
+    """A tie counts as gone: a camera that is frozen or late says that it stands."""
+    votes = [seen.standing[throw.serial] for seen in observations.values() if throw.serial in seen.standing]
+    return 2 * sum(votes) > len(votes) if votes else None
+
+
+def _believed(
+    groups: list[list[Measurement]], observations: Mapping[int, Observation]
+) -> list[list[Measurement]]:
+    """Cameras that disagree on one dart's place must not make two of it: one of them must see both."""
+    dissenters = sum(not seen.tips for seen in observations.values())
+    if not groups or evidence_of(groups[0]) < 1 + _A_DISSENTER * dissenters:
+        return []
+    first = {own.camera for own in groups[0]}
+    return groups[:1] + [
+        group
+        for group in groups[1:]
+        if evidence_of(group) >= len(observations)
+        and any(own.camera in first and own.evidence >= 1 for own in group)
+    ]

@@ -1,0 +1,1 @@
+"""Throws and takeouts from the frames of one camera or several."""

@@ -1,0 +1,120 @@
+"""One settled picture against the last: which darts are new, and which of the scored ones still stand."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from dartlit.domain.arrays import Floats, Pixels
+from dartlit.inference import change
+from dartlit.inference.before import detect_new
+from dartlit.inference.change import LEAST_PIXELS, NEAR_TIP, REACH, SAME_TIP
+from dartlit.inference.detector import Detector
+from dartlit.inference.follow.backdrop import Backdrop, Footprint
+from dartlit.inference.follow.new_tips import NewTip, TipFinder, candidates_in
+from dartlit.inference.follow.occlusion import arm_in
+
+# The share of its footprint that a dart which stands still fills.
+_FILLED = 0.35
+# As a share of the side: a tip this far from something thick is a dart's with its flight, and no finger.
+_BEYOND_FINGERS = 0.17
+
+
+class Look(NamedTuple):
+    calibration: Floats | None
+    tips: list[NewTip]
+    standing: dict[int, bool]
+    stirred: Pixels = change.NOTHING
+    shows_arm: bool = False
+
+
+def first_look(model: Detector, image: Pixels) -> Look:
+    """With no picture before, every dart is new."""
+    seen = model.select(model.detect(image))
+    needed = model.manifest.selection.dart_confidence
+    pairs = zip(seen.tips, seen.confidences.tolist(), strict=True)
+    return Look(
+        seen.calibration, [NewTip(Footprint(xy, change.NOTHING), own, own / needed) for xy, own in pairs], {}
+    )
+
+
+def look(model: Detector, image: Pixels, backdrop: Backdrop, calibration: Floats) -> Look:
+    """`backdrop` is laid over the image already."""
+    small, footprints = change.shrink(image), backdrop.footprints
+    bare, earlier = change.shrink(backdrop.bare), change.shrink(backdrop.before)
+    foreground, stirred = change.compare(small, bare, calibration).shown, change.difference(small, earlier)
+    # Light that is matched badly must not pass for a dart that stays.
+    foreground &= 1 - (stirred & (2 * _distance(small, bare) < _distance(small, earlier)))
+    known = {serial: own for serial, own in footprints.items() if own.mask.any()}
+    vacated = {serial for serial, own in known.items() if _filled(own, foreground) < _FILLED}
+    before = backdrop.before
+    if vacated and all(_share(known[serial].mask, stirred) > _FILLED for serial in known.keys() - vacated):
+        # A new dart may stand where an old one did.
+        vacated, before, earlier = set(known), backdrop.bare, bare
+    detections = detect_new(model, image, before)
+    news = change.compare(small, earlier, calibration)
+    finder = TipFinder(model, news, footprints, vacated, calibration)
+    tips, knocked = finder.find(detections)
+    if footprints and finder.arrival and not any(tip.is_sure(model) for tip in tips):
+        # Without the darts around it, the net may know it.
+        alone = finder.find(detect_new(model, backdrop.with_only(finder.arrival.mask, image), backdrop.bare))[
+            0
+        ]
+        tips = max(tips, alone, key=lambda own: own[0].confidence if own else -1)
+
+    standing = {}
+    for serial, old in footprints.items():
+        if not old.mask.any():
+            stands = _first_dart_stands(model, image, old.tip, news.shown | news.went, tips)
+        else:
+            stands = serial in knocked or serial not in vacated or _has_sagged(old, foreground, tips)
+        if stands is not None:
+            standing[serial] = stands
+    arm = arm_in(news.shown, small, earlier, calibration)
+    is_flight = any(
+        tip.is_sure(model) and not (arm & change.disc_mask(tip.footprint.tip, _BEYOND_FINGERS)).any()
+        for tip in tips[:1]
+    )
+    return Look(
+        model.select(detections).calibration,
+        tips,
+        standing,
+        news.shown | news.went,
+        bool(arm.any()) and not is_flight,
+    )
+
+
+def _filled(footprint: Footprint, foreground: Pixels) -> float:
+    core = footprint.core if footprint.core.sum() >= LEAST_PIXELS else footprint.mask
+    return _share(core, change.grow(foreground, 1))
+
+
+def _share(part: Pixels, mask: Pixels) -> float:
+    return float((part & mask).sum() / part.sum())
+
+
+def _distance(image: Pixels, other: Pixels) -> Floats:
+    return np.asarray(cv2.absdiff(image, other) @ np.ones(3, np.float32))
+
+
+def _is_under_new_dart(place: Pixels, tips: list[NewTip]) -> bool:
+    return any(tip.evidence >= 1 and (tip.footprint.mask & place).any() for tip in tips)
+
+
+def _has_sagged(old: Footprint, foreground: Pixels, tips: list[NewTip]) -> bool:
+    near = change.disc_mask(old.tip, NEAR_TIP)
+    return bool((foreground & near).sum() > max(old.core.sum() / 2, LEAST_PIXELS)) and not _is_under_new_dart(
+        near, tips
+    )
+
+
+def _first_dart_stands(
+    model: Detector, image: Pixels, xy: Floats, changed: Pixels, tips: list[NewTip]
+) -> bool | None:
+    """The board under it was never seen."""
+    if (changed & change.disc_mask(xy, REACH)).sum() < LEAST_PIXELS:
+        return True
+    alone = candidates_in(model, model.decode(model.run(image)))
+    if (np.linalg.norm(alone.xy - xy, axis=1) < SAME_TIP).any():
+        return True
+    return None if _is_under_new_dart(change.disc_mask(xy, SAME_TIP), tips) else False

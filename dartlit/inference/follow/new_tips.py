@@ -1,0 +1,142 @@
+"""Weighs the tips that a net proposes against what changed in the picture."""
+
+from collections.abc import Mapping, Set
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from dartlit.domain.arrays import Floats
+from dartlit.domain.detections import DART, Detections
+from dartlit.inference import change
+from dartlit.inference.change import LEAST_PIXELS, REACH, SAME_TIP, Blob, Change
+from dartlit.inference.detector import Detector
+from dartlit.inference.follow.backdrop import Footprint
+
+# As a share of the side, and in pixels of a mask.
+_DART_LENGTH, _DART_PIXELS = 0.3, (50, 5000)
+# The weight of a tip that may be another dart's flight, or part of one that was knocked.
+_SUSPECT = 0.55
+# A knocked dart leaves as much as it covers, within this many pixels. A new one leaves under this share.
+_KNOCK_PX, _MOST_WENT = 20, 0.75
+# To be a dart by its shape alone.
+_CLEAR_PIXELS, _CLEAR_MOST_WENT, _CLEAR_SLENDER, _CLEAR_RADIUS_MM = 120, 0.6, 1.3, 190.0
+
+
+class NewTip(NamedTuple):
+    footprint: Footprint
+    confidence: float
+    evidence: float
+
+    def is_sure(self, model: Detector) -> bool:
+        return self.confidence >= model.manifest.selection.dart_confidence
+
+
+def candidates_in(model: Detector, detections: Detections) -> Detections:
+    """Also those under the model's threshold, which count where the picture speaks for them."""
+    usual = model.manifest.selection
+    kept = replace(usual, dart_confidence=usual.least_confidence).keep(detections, model.coder.overlaps)
+    return kept[kept.classes == DART]
+
+
+class TipFinder:
+    def __init__(
+        self,
+        model: Detector,
+        news: Change,
+        scored: Mapping[int, Footprint],
+        vacated: Set[int],
+        calibration: Floats,
+    ) -> None:
+        """`vacated` are the scored darts that are no longer where they were."""
+        self._model, self._news, self._scored, self._vacated = model, news, scored, vacated
+        self._blobs = change.blobs_in(news.shown, LEAST_PIXELS)
+        self._face = change.board_mask(calibration, _CLEAR_RADIUS_MM)
+        # As when an arm or a shadow has left.
+        self._messy = max(news.shown.sum(), news.went.sum()) > _DART_PIXELS[1]
+        # Something of a dart's size that has come, while little else has changed.
+        self.arrival = next(
+            (
+                own
+                for own in self._blobs[:1]
+                if not self._messy and self._has_come(own) and 2 * len(own.xy) > news.shown.sum()
+            ),
+            None,
+        )
+
+    def find(self, detections: Detections) -> tuple[list[NewTip], set[int]]:
+        """The new tips, the likeliest first, and the scored darts that only lean another way."""
+        found = candidates_in(self._model, detections)
+        found = found[
+            np.array([bool(self._blobs_at(xy)) and self._news.may_hold_dart_at(xy) for xy in found.xy], bool)
+        ]
+        knocked = self._knocked(found)
+        found = found[np.setdiff1d(np.arange(len(found)), list(knocked.values()))]
+        found = self._off_flights(found)
+        tips: list[NewTip] = []
+        for xy, confidence in zip(found.xy, found.confidences.tolist(), strict=True):
+            blobs = self._blobs_at(xy)
+            evidence = confidence / self._model.manifest.selection.dart_confidence
+            evidence *= _SUSPECT if self._is_suspect(xy, blobs[0], tips) else 1
+            mask = np.bitwise_or.reduce([blob.mask for blob in blobs])
+            tips.append(NewTip(Footprint(xy, mask), confidence, evidence))
+        if self.arrival and not (self._vacated and knocked):
+            tips = self._with_arrival(tips, self.arrival)
+        return tips, set(knocked)
+
+    def _blobs_at(self, xy: Floats) -> list[Blob]:
+        return [blob for blob in self._blobs if blob.distance_to(xy) < REACH]
+
+    def _off_flights(self, found: Detections) -> Detections:
+        """A net can take a flight's corner for a tip. The dart's other end is then the better guess."""
+        xy, confidences = found.xy.copy(), found.confidences.copy()
+        for index, place in enumerate(found.xy):
+            if change.is_at_flight(blob := self._blobs_at(place)[0], place):
+                confidences[index] *= _SUSPECT
+                if found.confidences[index] < self._model.manifest.selection.dart_confidence:
+                    xy[index], confidences[index] = change.thin_end(blob), 0
+        return Detections(xy, confidences, found.classes).most_confident_first()
+
+    def _has_come(self, blob: Blob, least: int = _DART_PIXELS[0], most_went: float = _MOST_WENT) -> bool:
+        came = int((blob.mask & self._news.came).sum())
+        went = int((change.grow(blob.mask, _KNOCK_PX) & self._news.went).sum())
+        return len(blob.xy) / 2 <= came and went <= most_went * (came - least)
+
+    def _knocked(self, found: Detections) -> dict[int, int]:
+        """For each such dart, the candidate that is its own tip again."""
+        knocked = {}
+        for serial, old in self._scored.items():
+            same = np.flatnonzero(np.linalg.norm(found.xy - old.tip, axis=1) < SAME_TIP)
+            if serial in self._vacated:
+                is_new = len(self._vacated) > 1
+            else:  # two tips can touch
+                is_new = bool(self.arrival) and not self._vacated and len(found) == len(same)
+            if len(same) and not is_new:
+                knocked[serial] = int(same[0])
+        return knocked
+
+    def _is_suspect(self, xy: Floats, blob: Blob, better: list[NewTip]) -> bool:
+        if self._messy:
+            return True
+        for first in better[:1]:
+            pixels = change.places_in(first.footprint.mask)
+            across = abs(np.linalg.det([change.axis_of(pixels)[0], xy - pixels.mean(axis=0)]))
+            if (first.footprint.mask & blob.mask).any() or across < REACH or not self._has_come(blob):
+                return True
+        stirred = [own.mask for serial, own in self._scored.items() if serial not in self._vacated]
+        return not self._has_come(blob) and any(
+            (change.grow(mask, _KNOCK_PX) & blob.mask).any() for mask in stirred
+        )
+
+    def _with_arrival(self, tips: list[NewTip], arrival: Blob) -> list[NewTip]:
+        """The best tip at it is believed, however unsure the net is. With none, its shape must do."""
+        if tips and arrival.distance_to(tips[0].footprint.tip) < _DART_LENGTH:
+            (xy, mask), confidence, evidence = tips[0]
+            return [NewTip(Footprint(xy, mask | arrival.mask), confidence, evidence + 1), *tips[1:]]
+        if any(tip.evidence >= 1 for tip in tips):
+            return tips
+        is_clear = self._has_come(arrival, _CLEAR_PIXELS, _CLEAR_MOST_WENT) and not self._vacated
+        on_face = 2 * (arrival.mask & self._face).sum() > len(arrival.xy)
+        if is_clear and on_face and change.axis_of(arrival.xy)[1] > _CLEAR_SLENDER:
+            return [NewTip(Footprint(change.thin_end(arrival), arrival.mask), 0.0, 1.0), *tips]
+        return tips

@@ -1,0 +1,82 @@
+"""Where the board is in one camera's frames."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.board import SECTORS
+from dartlit.domain.framing import Box, ring_box, window_for
+from dartlit.domain.homography import project
+from dartlit.domain.orientation import Turn, is_mirrored
+from dartlit.domain.selection import Prediction
+from dartlit.domain.warnings import WarningCode
+from dartlit.inference.detector import Detector
+from dartlit.inference.locate import locate
+from dartlit.media.photo import Photo
+
+# As a share of the window: a fit that is further than this from the mean of those before is not averaged in.
+_AGREES = 0.012
+_LEAST_WEIGHT = 0.15
+
+
+@dataclass(frozen=True)
+class Placement:
+    window: Box
+    calibration: Floats  # in fractions of the window
+    size: tuple[int, int]  # of the frames
+    warnings: tuple[WarningCode, ...]
+    fits: int = 1
+
+    @classmethod
+    def find(cls, model: Detector, photo: Photo) -> Self | None:
+        located = locate(model, photo)
+        if located is None or located.prediction.calibration is None:
+            return None
+        window = window_for(located.ring, model.manifest.framing)
+        warnings = tuple(code for code in located.prediction.warnings if code != "more_darts")
+        return cls(window, window.from_image(located.prediction.calibration), photo.size, warnings)
+
+    @property
+    def calibration_px(self) -> Floats:
+        return self.window.to_image(self.calibration) * self.size
+
+    def moved(self, warp: Floats) -> Self:
+        """`warp` is from the new picture's fractions to the old one's."""
+        return replace(self, calibration=project(np.linalg.inv(warp), self.calibration))
+
+    def is_within(self, framing: Box, most: float) -> bool:
+        return bool(np.abs(np.subtract(ring_box(self.calibration), framing)).max() < most)
+
+    def turned_as(self, earlier: "Placement") -> Self:
+        """For a board that has moved, and whose numerals cannot be read."""
+        wanted = self.window.from_image(earlier.window.to_image(earlier.calibration))
+        return replace(self, calibration=_nearest_turn(self.calibration, wanted))
+
+    def refined(self, fit: Floats | None) -> Self:
+        """`fit` is a net's, which knows the wires and not the turn."""
+        if fit is None:
+            return self
+        gap = _nearest_turn(fit, self.calibration) - self.calibration
+        if np.abs(gap).max() > _AGREES:
+            return self
+        weight = max(1 / (self.fits + 1), _LEAST_WEIGHT)
+        return replace(self, calibration=self.calibration + weight * gap, fits=self.fits + 1)
+
+    def reread(self, model: Detector, frame: Pixels) -> Self:
+        """Numerals that are hidden for now change nothing."""
+        seen = Prediction(self.window.to_image(self.calibration), np.empty((0, 2)), np.empty(0))
+        seen = model.reorient(seen, frame)
+        if seen.calibration is None or "numerals_unread" in seen.warnings:
+            return self
+        others = tuple(code for code in self.warnings if not code.startswith("numerals"))
+        return replace(
+            self, calibration=self.window.from_image(seen.calibration), warnings=seen.warnings + others
+        )
+
+
+def _nearest_turn(fit: Floats, wanted: Floats) -> Floats:
+    mirrored = is_mirrored(fit) != is_mirrored(wanted)
+    turns = (Turn(sectors, mirrored).of(fit) for sectors in range(len(SECTORS)))
+    return min(turns, key=lambda own: np.abs(own - wanted).max())

@@ -1,0 +1,113 @@
+"""Decides when the cameras are looked at, and turns what they see into events."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dartlit.domain.framing import WHOLE, Box
+from dartlit.domain.visits import Visits
+from dartlit.inference.detector import Detector
+from dartlit.inference.follow.events import Event, When, event_of
+from dartlit.inference.follow.motion import MotionGate, thumbnail
+from dartlit.inference.follow.placement import Placement
+from dartlit.inference.follow.watcher import Watcher
+from dartlit.media.photo import as_photo, grey_of
+
+# How long a camera that has settled waits for the others, and when one that is silent counts as unplugged.
+_WAIT_SECONDS, _SILENT_SECONDS = 0.35, 1.5
+# Searching a whole frame for a board takes up to a second.
+_SEARCH_SECONDS = 1.0
+# As a share of the board's width: a smaller move is no news.
+_MOVED = 0.01
+
+
+class _Feed:
+    """One camera's latest frame, and whether it calls for a look."""
+
+    def __init__(self, watcher: Watcher) -> None:
+        self.watcher, self.gate = watcher, MotionGate(watcher.motion_mask())
+        self.frame: object = None
+        self.time = self._looked_at = -np.inf
+        self._window: Box = WHOLE
+
+    def take(self, frame: object, time: float) -> None:
+        self.frame, self.time = frame, time
+        self.gate.feed(thumbnail(grey_of(frame), self._window), time)
+
+    def is_due(self, time: float) -> bool:
+        lost = self.watcher.placement is None
+        if lost and time - self._looked_at < _SEARCH_SECONDS:
+            return False
+        return self.gate.changed or (self.gate.settled and self.watcher.is_overdue(time))
+
+    def mark_seen(self, time: float) -> None:
+        placement, self._looked_at = self.watcher.placement, time
+        if placement and placement.window != self._window:
+            self._window, self.gate = placement.window, MotionGate(self.watcher.motion_mask())
+            self.take(self.frame, time)
+        self.gate.mark_seen(time)
+
+
+class Tracker:
+    def __init__(self, model: Detector, cameras: int) -> None:
+        self.watchers, self.visits = [Watcher(model, camera) for camera in range(cameras)], Visits()
+        self._feeds = [_Feed(watcher) for watcher in self.watchers]
+        self._announced: dict[int, Placement] = {}
+        self._due_since: float | None = None
+
+    @property
+    def model(self) -> Detector:
+        return self.watchers[0].model
+
+    def feed(self, frames: Sequence[object], when: When) -> list[Event]:
+        """A frame is None where its camera has no new one."""
+        time = when["time"]
+        if time is None:
+            return self._look({camera: own for camera, own in enumerate(frames) if own is not None}, [], when)
+        for feed, frame in zip(self._feeds, frames, strict=True):
+            if frame is not None:
+                feed.take(frame, time)
+        live = [feed for feed in self._feeds if time - feed.time < _SILENT_SECONDS]
+        due = [feed for feed in live if feed.is_due(time)]
+        if not due:
+            self._due_since = None
+            return []
+        self._due_since = time if self._due_since is None else self._due_since
+        awaited = [feed for feed in live if feed not in due and feed.watcher.placement]
+        if awaited and time - self._due_since < _WAIT_SECONDS:
+            return []
+        quiet = [feed.watcher for feed in awaited if feed.gate.settled]
+        events = self._look({feed.watcher.camera: feed.frame for feed in due}, quiet, when)
+        for feed in due:
+            feed.mark_seen(time)
+        self._due_since = None
+        return events
+
+    def _look(self, frames: dict[int, object], quiet: list[Watcher], when: When) -> list[Event]:
+        manifest = self.model.manifest
+        photos = {camera: as_photo(frame, manifest.input.size) for camera, frame in frames.items()}
+        seen = {watcher.camera: watcher.unchanged() for watcher in quiet}
+        seen |= {camera: self.watchers[camera].observe(own, when["time"]) for camera, own in photos.items()}
+        happened = self.visits.update({camera: own for camera, own in seen.items() if own is not None})
+        events: list[Event] = []
+        for camera in photos:
+            self.watchers[camera].remember(self.visits.throws)
+            events += self._board_news(camera, when)
+        return events + [event_of(own, when, manifest.board) for own in happened]
+
+    def _board_news(self, camera: int, when: When) -> list[Event]:
+        now, told = self.watchers[camera].placement, self._announced.get(camera)
+        if now is None:
+            return []
+        points = now.calibration_px
+        if (
+            told
+            and told.warnings == now.warnings
+            and np.abs(points - told.calibration_px).max() < _MOVED * np.ptp(points, axis=0).max()
+        ):
+            return []
+        self._announced[camera] = now
+        calibration, warnings = points.round(3).tolist(), list(now.warnings)
+        return [
+            {"event": "board", **when, "camera": camera, "calibration": calibration, "warnings": warnings}
+        ]
