@@ -18,13 +18,13 @@ data:
   # With more of either, the net grows too timid for ordinary views.
   rigs_p: 0.25
   groups_p: 0.25
-  train_images: 18000
+  train_images: 26000
   epoch_images: 2000
   val_images: 40
   # Large enough to need the far context.
   patches: 7
   patch_size: 224
 optimizer:
-  lr: 0.003
+  lr: 0.0025
 trainer:
-  max_epochs: 9
+  max_epochs: 13
