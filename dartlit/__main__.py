@@ -13,9 +13,11 @@ _COMMANDS = {
     "compare": "set any number of runs and models side by side",
     "predict": "score photos and videos",
     "follow": "report the throws and takeouts that cameras see",
+    "play": "keep the score on a page, and learn from its corrections",
     "export": "write a model for ONNX Runtime or ncnn",
     "convert": "bring labels from another tool, or take them to one",
     "check": "find the labels and photos that would spoil training",
+    "label": "label a folder of photos on a page, from a model's points",
     "prelabel": "make Label Studio tasks with a model's points filled in",
     "render": "draw a labelled set of boards, or a video of a game",
 }

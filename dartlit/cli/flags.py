@@ -14,5 +14,11 @@ def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:
     return parse
 
 
+def add_page_flags(parser: argparse.ArgumentParser, usual_port: int) -> None:
+    add = parser.add_argument
+    add("--port", type=whole_number(0, 65535), metavar="N", help=f"default: {usual_port}; 0 takes a free one")
+    add("--no-browser", action="store_true", help="only print the page's address")
+
+
 def folder_names(text: str) -> list[str]:
     return [name.strip().rstrip("/") for name in text.split(",")]

@@ -1,6 +1,7 @@
 """The flags of every command that opens a model."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 
 from dartlit.cli.exits import starting_up
@@ -20,10 +21,15 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_scoring_flags(parser: argparse.ArgumentParser) -> None:
+def add_scoring_flags(parser: argparse.ArgumentParser, usual_model: str = "starter") -> None:
     """For the commands that score a camera's pictures."""
     add = parser.add_argument
-    add("--model", type=Path, default=STARTER, help="a .safetensors, .onnx or .param file (default: starter)")
+    add(
+        "--model",
+        type=Path,
+        default=STARTER,
+        help=f"a .safetensors, .onnx or .param file (default: {usual_model})",
+    )
     add("--threads", type=whole_number(1), metavar="N", help="for the net (default: all cores)")
     add("--twenty", type=float, metavar="DEGREES", help="where the 20 is, clockwise from up in the picture")
     add_model_flags(parser)
@@ -31,6 +37,12 @@ def add_scoring_flags(parser: argparse.ArgumentParser) -> None:
 
 def open_scoring_model(options: argparse.Namespace) -> Detector:
     return open_model(options.model, options).with_twenty(options.twenty)
+
+
+def model_loader(options: argparse.Namespace) -> Callable[[Path], Detector]:
+    """For a command that opens further models while it runs, in any thread."""
+    own = families_in(options.code)
+    return lambda path: Detector.load(path, options.threads, own, options.device).with_twenty(options.twenty)
 
 
 def open_model(path: Path, options: argparse.Namespace) -> Detector:

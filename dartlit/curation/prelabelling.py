@@ -72,7 +72,7 @@ def _files_of(photos: Path, output: Path) -> dict[str, Path]:
 
 def _task(model: Detector, still: Still, previews: Path, outputs: Outputs) -> dict[str, Any]:
     located = locate(model, Photo(still.file, model.manifest.input.size))
-    jpeg, size = _preview(still.file)
+    jpeg, size = preview_of(still.file)
     preview = keep(jpeg, previews, f"{still.name}.jpg", outputs).relative_to(previews)
     marks, certainty = (_marks(located.prediction), _certainty(model, located)) if located else ([], 0.0)
     image = MarkedImage(still.name, still.name, [still.file.absolute()], marks, size=size)
@@ -98,7 +98,7 @@ def _certainty(model: Detector, located: Located) -> float:
     return round(0.01 + 0.99 * float(min(margins, default=0.5)), 4)
 
 
-def _preview(source: Path) -> tuple[bytes, tuple[int, int]]:
+def preview_of(source: Path) -> tuple[bytes, tuple[int, int]]:
     """Upright and a JPEG, so that every browser shows what the model saw."""
     pixels = read_image(source, _PREVIEW_SIDE // 2).pixels
     shrink = min(1, _PREVIEW_SIDE / max(pixels.shape))

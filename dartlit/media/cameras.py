@@ -3,7 +3,6 @@
 import logging
 import re
 import threading
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -96,21 +95,12 @@ def timed_frames(path: Path) -> Iterator[tuple[float, object]]:
         yield round(seconds, 6), frame
 
 
-def at_own_speed(frames: Iterator[tuple[float, object]]) -> Iterator[object]:
-    start = time.monotonic()
-    for seconds, frame in frames:
-        time.sleep(max(0, start + seconds - time.monotonic()))
-        yield frame
-
-
 class Camera:
     """It connects again whenever its source drops. With no `connect`, frames come by `put`."""
 
-    def __init__(
-        self, name: str, connect: Connect | None, arrived: threading.Event, once: bool = False
-    ) -> None:
-        """`arrived` is set at each frame. A source that is played `once` may end."""
-        self.name, self._connect, self._arrived, self._once = name, connect, arrived, once
+    def __init__(self, name: str, connect: Connect | None, arrived: threading.Event) -> None:
+        """`arrived` is set at each frame."""
+        self.name, self._connect, self._arrived = name, connect, arrived
         self.latest: Latest | None = None
         self.trouble: str | None = None
         self._closed = threading.Event()
@@ -138,9 +128,9 @@ class Camera:
                     self.put(frame)
             except DartlitError as error:
                 trouble = str(error)
-            if not self.trouble and self.latest and not self._once:
+            if not self.trouble and self.latest:
                 logger.warning("Warning: %s. Reconnecting", trouble)
             self.trouble = trouble
             self._arrived.set()
-            if self._once or self._closed.wait(_RETRY_SECONDS):
+            if self._closed.wait(_RETRY_SECONDS):
                 return

@@ -17,7 +17,7 @@ def is_our_csv(path: Path) -> bool:
     return head_of(path, len(_HEADER_START)) == _HEADER_START
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
     """A leading apostrophe stops a spreadsheet from running a name as a formula."""
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
@@ -30,7 +30,7 @@ def _line(model: str, result: Result) -> dict[str, str | int]:
     row, outcome = result
     return {
         # Folder and name in one cell: alone, a folder such as 2024-03 would be read as a date.
-        "image": _as_text(row.path),
+        "image": as_text(row.path),
         "labelled_total": outcome.labelled_total,
         "predicted_total": outcome.predicted_total,
         "total_right": int(outcome.score_error == 0),
@@ -39,15 +39,17 @@ def _line(model: str, result: Result) -> dict[str, str | int]:
         "cause": outcome.cause or "",
         "largest_tip_error_mm": _largest(outcome.tip_errors_mm),
         "largest_calibration_error_mm": _largest(outcome.calibration_errors_mm),
-        "model": _as_text(model),
+        "model": as_text(model),
     }
 
 
 def write_csv(path: Path, evaluations: Sequence[Evaluation]) -> None:
     lines = [_line(evaluation.model, result) for evaluation in evaluations for result in evaluation.results]
+    write_atomically(path, csv_bytes([list(lines[0]), *(list(line.values()) for line in lines)]))
+
+
+def csv_bytes(lines: Sequence[Sequence[object]]) -> bytes:
     text = io.StringIO()
-    writer = csv.DictWriter(text, lines[0], quoting=csv.QUOTE_NONNUMERIC)
-    writer.writeheader()
-    writer.writerows(lines)
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(lines)
     # Without the byte-order mark, Excel garbles every name that is not ASCII.
-    write_atomically(path, text.getvalue().encode("utf-8-sig", "backslashreplace"))
+    return text.getvalue().encode("utf-8-sig", "backslashreplace")

@@ -43,6 +43,14 @@ class Sources:
     def __iter__(self) -> Iterator[Step]:
         return {"cameras": self._cameras, "folders": self._folders, "videos": self._videos}[self._kind]()
 
+    def check(self) -> None:
+        """Raises where a recording has no first picture."""
+        for name in self._names:
+            if self._kind == "videos":
+                next(timed_frames(Path(name)), None)
+            elif self._kind == "folders":
+                _stills_in(name)
+
     def _cameras(self) -> Iterator[Step]:
         arrived = threading.Event()
         with ExitStack() as stack:
@@ -74,10 +82,7 @@ class Sources:
             yield Step([frames.get(index) for index in range(len(self._names))], when)
 
     def _folders(self) -> Iterator[Step]:
-        folders = [[file for file in media_in(Path(name)) if is_photo(file)] for name in self._names]
-        for name, files in zip(self._names, folders, strict=True):
-            if not files:
-                raise ImageError(name, why_no_media(Path(name)).removesuffix(" or video"))
+        folders = [_stills_in(name) for name in self._names]
         if len(set(counts := [len(files) for files in folders])) > 1:
             logger.warning("Warning: the folders are matched by position, and hold %s stills", counts)
         for number, row in enumerate(zip_longest(*folders)):
@@ -108,6 +113,12 @@ def live_steps(cameras: Sequence[Camera], arrived: threading.Event) -> Iterator[
         taken = [own.number if own else -1 for own in latest]
         when = When(frame=max(taken[0], 0), time=round(time.monotonic() - start, 3))
         yield Step(frames, when) if any(frame is not None for frame in frames) else None
+
+
+def _stills_in(folder: str) -> list[Path]:
+    if not (files := [file for file in media_in(Path(folder)) if is_photo(file)]):
+        raise ImageError(folder, why_no_media(Path(folder)).removesuffix(" or video"))
+    return files
 
 
 def _kind_of(name: str) -> str:

@@ -94,6 +94,12 @@ class Watcher:
         image, stirred = self._seen
         self.backdrop, self._seen, self._new = self.backdrop.followed_by(image, footprints, stirred), None, []
 
+    def reorient(self, model: Detector, photo: Photo) -> None:
+        """`model` is the same net, told otherwise where the 20 is."""
+        self.model = model
+        if self.placement:
+            self.placement = self.placement.reread(model, photo.pixels)
+
     def _begin(self, photo: Photo, scores: bool) -> Observation | None:
         self.placement = Placement.find(self.model, photo)
         if self.placement is None:

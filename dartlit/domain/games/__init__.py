@@ -1,0 +1,1 @@
+"""The rules of games, as pure functions of what was thrown."""

@@ -1,0 +1,1 @@
+"""`dartlit play` and `dartlit label`: the servers, what they store, and their pages."""

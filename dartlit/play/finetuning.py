@@ -1,0 +1,100 @@
+"""Fine-tunes on a labelled set and judges the result, by running dartlit's own commands."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+from dartlit.domain.board import Board
+from dartlit.errors import DartlitError
+
+EPOCHS = 4
+_PROGRESS = re.compile(r"Epoch (\d+): +(\d+)%")
+# Scoring the game comes first.
+_NICENESS = 10
+_GRACE_SECONDS = 5
+
+
+class CancelledError(Exception):
+    pass
+
+
+class Verdict(NamedTuple):
+    old_pcs: float
+    new_pcs: float
+
+
+class Finetuning:
+    """Each command has its own process, so the caller needs no torch and outlives a crash."""
+
+    def __init__(self, epochs: int = EPOCHS, overrides: Sequence[str] = ()) -> None:
+        self._epochs, self._overrides = epochs, overrides
+        self.stage, self.progress = "Starting", 0.0
+        self._lock, self._cancelled = threading.Lock(), False
+        self._process: subprocess.Popen[str] | None = None
+
+    def run(self, photos: Path, old: Path, board: Board, output: Path) -> Verdict:
+        """Writes `model.safetensors` and `model.onnx` to `output`. The rows of `photos` name their splits."""
+        radii = [f"board.{key}={radius}" for key, radius in asdict(board).items()]
+        recipe = ["experiment=finetune", f"trainer.max_epochs={self._epochs}", *radii, *self._overrides]
+        weights, export = output.absolute() / "model.safetensors", output.absolute() / "model.onnx"
+        # The run's folder holds pictures too. Relative names spare Hydra whatever the home is called.
+        with tempfile.TemporaryDirectory(dir=photos) as folder:
+            run = Path(Path(folder).name, "run")
+            self._command(photos, "train", *recipe, "data.root=.", f"hydra.run.dir={run.as_posix()}")
+            output.mkdir(parents=True, exist_ok=True)
+            (photos / run / weights.name).replace(weights)
+        self.stage = "Comparing the new model with the old"
+        self._command(photos, "export", weights, "--before", "--output", export)
+        models = "--model", old.absolute() if old.exists() else old, "--model", export
+        printed = self._command(photos, "evaluate", *models, "--labels=labels.json", "--split=val", "--json")
+        figures = next(json.loads(line) for line in printed if line.startswith("{"))
+        return Verdict(*(model["pcs"] for model in figures["models"]))
+
+    def cancel(self) -> None:
+        with self._lock:
+            self._cancelled, process = True, self._process
+        if process:
+            process.terminate()
+            try:
+                process.wait(_GRACE_SECONDS)
+            except subprocess.TimeoutExpired:
+                process.kill()
+
+    def _command(self, folder: Path, *arguments: object) -> list[str]:
+        """Returns its last lines. Should this process be killed, the broken pipe ends that one."""
+        with self._lock:
+            if self._cancelled:
+                raise CancelledError
+            process = self._process = subprocess.Popen(
+                [sys.executable, "-m", "dartlit", *map(str, arguments)],
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+            )
+        lines = deque[str](maxlen=20)
+        with process:
+            if sys.platform != "win32":
+                os.setpriority(os.PRIO_PROCESS, process.pid, max(_NICENESS, os.nice(0)))
+            for line in filter(None, map(str.strip, process.stdout or ())):
+                lines.append(line)
+                if found := _PROGRESS.search(line):
+                    done = (int(found[1]) + int(found[2]) / 100) / self._epochs
+                    self.stage, self.progress = "Training", max(self.progress, done)
+        if self._cancelled:
+            raise CancelledError
+        if process.returncode:
+            said = [line.removeprefix("error: ") for line in lines if line.startswith("error: ")]
+            raise DartlitError(said[-1] if said else f"{arguments[0]} ended with status {process.returncode}")
+        return list(lines)

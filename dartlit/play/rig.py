@@ -1,0 +1,148 @@
+"""The chosen cameras, followed in a thread of their own."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dartlit.domain.arrays import Pixels
+from dartlit.domain.homography import fit_homography, project
+from dartlit.errors import DartlitError
+from dartlit.inference.detector import Detector
+from dartlit.inference.follow.drawing import draw_camera
+from dartlit.inference.follow.events import Event
+from dartlit.inference.follow.sources import Step
+from dartlit.inference.follow.tracker import Tracker
+from dartlit.inference.follow.watcher import Watcher
+from dartlit.media.photo import as_photo
+from dartlit.play.advice import Advice, advise
+from dartlit.play.album import Crop
+from dartlit.play.inputs import open_inputs
+
+_ADVICE_SECONDS, _SILENT_SECONDS = 0.5, 4.0
+
+logger = logging.getLogger(__name__)
+
+
+class Settled(NamedTuple):
+    """The board as the cameras last saw it at rest."""
+
+    crops: list[Crop]
+    throws: int  # the latest, which stand in it
+    # False while darts from before the cameras began may be in it.
+    all_known: bool
+
+
+class Rig:
+    """`report` is called from its thread, without its lock."""
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        model: Detector,
+        twenties: Mapping[str, float],
+        report: Callable[[list[Event], Settled], None],
+    ) -> None:
+        self.inputs, self._report, self._twenties = open_inputs(names), report, dict(twenties)
+        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._frames: list[object] = [None] * len(names)
+        self._arrivals, self._advised_at = [-np.inf] * len(names), -np.inf
+        self.advice = [advise(None, None, False) for _ in names]
+        self.settled = Settled([], 0, False)
+        self._next_model: Detector | None = None
+        self._track_with(model)
+        self._thread = threading.Thread(target=self._run, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join()
+        self.inputs.close()
+
+    def use(self, model: Detector) -> None:
+        """From the next time that the board is empty."""
+        self._next_model = model
+
+    def has_board(self, camera: int) -> bool:
+        return self._tracker.watchers[camera].placement is not None
+
+    def point_at_twenty(self, camera: int, place: tuple[float, float] | None) -> float | None:
+        """`place` is in fractions of the frame, and None goes back to the numerals. Returns the direction."""
+        with self._lock:
+            watcher, name, degrees = self._tracker.watchers[camera], self.inputs.names[camera], None
+            self._twenties.pop(name, None)
+            if place and (placement := watcher.placement):
+                to_px = fit_homography(self._model.manifest.board.calibration_mm, placement.calibration_px)
+                right, down = np.multiply(place, placement.size) - project(to_px, np.zeros(2))
+                degrees = self._twenties[name] = float(np.degrees(np.arctan2(right, -down)))
+            watcher.reorient(self._model.with_twenty(degrees), as_photo(self._frames[camera]))
+            return degrees
+
+    def preview(self, camera: int) -> Pixels | None:
+        with self._lock:
+            frame = self._frames[camera]
+            return None if frame is None else draw_camera(self._tracker, camera, frame)
+
+    def _track_with(self, model: Detector) -> None:
+        self._model, self._tracker = model, Tracker(model, len(self._frames))
+        for watcher, name in zip(self._tracker.watchers, self.inputs.names, strict=True):
+            if name in self._twenties:
+                watcher.model = model.with_twenty(self._twenties[name])
+        self._began_empty: dict[int, bool] = {}
+
+    def _run(self) -> None:
+        for step in self.inputs.steps():
+            if self._closed.is_set():
+                return
+            try:
+                with self._lock:
+                    events = self._take(step) if step else []
+                    self._advise()
+                if events:
+                    self._report(events, self.settled)
+            except Exception as error:  # one bad frame must not end the scoring for good
+                logger.error("error: %s", error, exc_info=not isinstance(error, DartlitError))
+
+    def _take(self, step: Step) -> list[Event]:
+        if self._next_model and not self._tracker.visits.throws:
+            model, self._next_model = self._next_model, None
+            self._track_with(model)
+        for camera, frame in enumerate(step.frames):
+            if frame is not None:
+                self._frames[camera], self._arrivals[camera] = frame, time.monotonic()
+        events, throws = self._tracker.feed(*step), self._tracker.visits.throws
+        crops = [crop for watcher in self._tracker.watchers if (crop := self._crop_of(watcher))]
+        for camera, image, _ in crops:
+            if camera not in self._began_empty:
+                # The darts of a first still are throws.
+                is_still = step.when["time"] is None
+                self._began_empty[camera] = is_still or not len(self._model.predict(image).tips)
+        if any(event["event"] == "takeout" for event in events):
+            self._began_empty = dict.fromkeys(range(len(self._frames)), True)
+        self.settled = Settled(crops, len(throws), all(self._began_empty.values()))
+        return events
+
+    def _crop_of(self, watcher: Watcher) -> Crop | None:
+        """None where the camera's picture may lack one of the visit's darts."""
+        seen, throws = watcher.unchanged(), self._tracker.visits.throws
+        if not (seen and watcher.backdrop and watcher.placement):
+            return None
+        if not all(watcher.camera in own.witnesses and seen.standing.get(own.serial, True) for own in throws):
+            return None
+        return Crop(watcher.camera, watcher.backdrop.before, watcher.placement.calibration)
+
+    def _advise(self) -> None:
+        if time.monotonic() - self._advised_at >= _ADVICE_SECONDS:
+            self._advised_at = time.monotonic()
+            self.advice = [self._advice_for(watcher) for watcher in self._tracker.watchers]
+
+    def _advice_for(self, watcher: Watcher) -> list[Advice]:
+        if time.monotonic() - self._arrivals[watcher.camera] > _SILENT_SECONDS:
+            return advise(None, None, False)
+        crop = watcher.backdrop.before if watcher.backdrop else as_photo(self._frames[watcher.camera]).pixels
+        return advise(watcher.placement, crop, watcher.blocked_since is not None)

@@ -1,0 +1,1 @@
+"""What `play` and `label` share as web servers."""
