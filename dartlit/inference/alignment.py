@@ -101,4 +101,4 @@ def _match_shading(before: Pixels, image: Pixels) -> Pixels:
         cv2.resize(own, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA) + 8.0 for own in (before, image)
     )
     gain = cv2.medianBlur((128 * new / old).round().clip(0, 255).astype(np.uint8), _MEDIAN_CELLS)
-    return cv2.resize(gain, image.shape[:2])
+    return np.asarray(cv2.resize(gain, image.shape[:2]), np.uint8)

@@ -18,7 +18,7 @@ _LEAST_TILT_DEGREES = 15
 
 WORDS = {
     "no_picture": "No picture has come from this camera.",
-    "no_board": "No board is in view. Aim the camera so that the whole board, with its numbers, is in the picture.",
+    "no_board": "No board is in view. Aim the camera so that it sees the whole board, with its numbers.",
     "cut_off": "Part of the board is outside the picture. Move the camera back, or turn it.",
     "too_small": "The board is too small in the picture. Move the camera closer.",
     "too_dark": "The board is too dark. Add light, from several sides if you can.",

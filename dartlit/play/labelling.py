@@ -35,7 +35,7 @@ class Marks(BaseModel):
 
 
 class Labelling:
-    """The file is read anew for each change, and the rows and keys that it does not touch stay as they are."""
+    """The file is read anew for each change. Other rows and keys stay as they are."""
 
     def __init__(self, folder: Path, model: Detector) -> None:
         self._folder, self._file, self.model = folder, folder / "labels.json", model

@@ -92,7 +92,7 @@ class Referee:
             {"id": dart.id, "segment": dart.segment, "board_mm": dart.board_mm}
             for dart in game.visits[index].darts
         ]
-        facts = {"game": game.id, "kind": game.rules.kind, "players": game.players, "visit": index + 1}
-        facts |= {"player": played.player, "darts": darts, "bust": played.result.bust}
+        own = {"visit": index + 1, "player": played.player, "darts": darts, "bust": played.result.bust}
+        facts = {"game": game.id, "kind": game.rules.kind, "players": game.players, **own}
         scores = {"scores": list(standing.leg.scores), "legs": standing.legs_won, "winner": standing.winner}
         self._feed.publish({"event": event, **more, **facts, **scores})

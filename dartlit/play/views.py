@@ -75,6 +75,7 @@ def _dart_view(dart: Dart) -> View:
         "value": SEGMENTS[dart.segment].value,
         "board_mm": dart.board_mm,
         "seen_mm": dart.seen and dart.seen.board_mm,
+        "moment": dart.placed and dart.placed.moment,
         "bounced": dart.bounced,
         "doubtful": bool(seen and (seen.wire_mm < _NEAR_WIRE_MM or seen.confidence < _UNSURE)),
         "runner_up": seen and seen.runner_up,
