@@ -7,6 +7,7 @@ import numpy as np
 from dartlit.data.synthetic.film.camera import FilmCamera
 from dartlit.data.synthetic.film.script import Moment, Script
 from dartlit.domain.board import STANDARD_BOARD, polar_to_board
+from dartlit.media.recording import recording
 
 SEGMENTS = ["20", "6", "19"]
 
@@ -20,6 +21,14 @@ def film_camera(index=0):
 
 def darts(*standing, **more):
     return Moment(dict.fromkeys(standing, 0.0), **more)
+
+
+def film(path, moments, camera=0, rate=5):
+    """A second of each moment."""
+    with recording(path) as recorder:
+        for index, moment in enumerate(moment for moment in moments for _ in range(rate)):
+            recorder.add(film_camera(camera).shoot(moment), index / rate)
+    return path
 
 
 def words(events):

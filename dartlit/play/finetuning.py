@@ -31,6 +31,10 @@ class Verdict(NamedTuple):
     old_pcs: float
     new_pcs: float
 
+    @property
+    def is_no_worse(self) -> bool:
+        return self.new_pcs >= self.old_pcs
+
 
 class Finetuning:
     """Each command has its own process, so the caller needs no torch and outlives a crash."""

@@ -42,10 +42,6 @@ class Trial:
     old_pcs: float
     new_pcs: float
 
-    @property
-    def is_no_worse(self) -> bool:
-        return self.new_pcs >= self.old_pcs
-
 
 @dataclass(frozen=True)
 class Settings:

@@ -64,7 +64,7 @@ class Shelf:
             with changing():
                 self._store.change(trials=(*self._store.settings.trials, trial))
                 # A model that was chosen meanwhile has not been compared.
-                if trial.is_no_worse and self.name == against:
+                if verdict.is_no_worse and self.name == against:
                     switch(name)
 
         old, board = self.paths()[against], self.model.manifest.board

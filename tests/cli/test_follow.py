@@ -12,20 +12,12 @@ from PIL import Image
 
 from dartlit.media.cameras import live_frames
 from dartlit.media.encode import encode_image
-from dartlit.media.recording import recording
-from tests.games import SEGMENTS, darts, film_camera, words
+from tests.games import SEGMENTS, darts, film, film_camera, words
 from tests.running import dartlit, module_command
 
 
 def events_in(text):
     return [json.loads(line) for line in text.splitlines()]
-
-
-def film(path, moments, camera=0, rate=5):
-    with recording(path) as recorder:
-        for index, moment in enumerate(moment for moment in moments for _ in range(rate)):
-            recorder.add(film_camera(camera).shoot(moment), index / rate)
-    return path
 
 
 @pytest.fixture(scope="module")

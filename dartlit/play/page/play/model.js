@@ -13,6 +13,7 @@ export function modelTab() {
   function draw() {
     const own = state.learning;
     tally.textContent = `${count(own.labelled, "labelled picture")}, ${own.corrected} of them corrected by a player.`;
+    if (state.setup.cameras[0]?.id === "demo") tally.append(" The demo's pictures are not kept.");
     used.textContent = `${count(own.pictures, "picture")} kept, in ${own.megabytes} MB.`;
     bar.value = own.training?.progress ?? 0;
     redraw(improving, [own.training?.stage, own.why_not, own.error], () => improveCard(own, tally, bar));
