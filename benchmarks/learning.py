@@ -46,10 +46,9 @@ def learn(name: str, home: Path, epochs: int) -> None:
         in_use = output / "model.onnx" if verdict.is_no_worse else in_use
         figures = json.loads(dartlit("evaluate", "--model", STARTER, "--model", in_use, *measured))
         starter, used = (model["pcs"] for model in figures["models"])
+        chance = figures["comparison"]["p_value"]
         judged = f"{verdict.old_pcs:.0f}, {verdict.new_pcs:.0f} of {sum(row.split == 'val' for row in rows)}"
-        print(
-            f"| `{name}` | {count} | {judged} | {starter:.1f} | {used:.1f} | {figures['p']:.2f} |", flush=True
-        )
+        print(f"| `{name}` | {count} | {judged} | {starter:.1f} | {used:.1f} | {chance:.2f} |", flush=True)
 
 
 def main() -> None:

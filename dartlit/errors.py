@@ -15,3 +15,8 @@ class UsageError(DartlitError):
 
 class NotABoardError(DartlitError, ValueError):
     """Four points that no view of a dartboard can give."""
+
+
+def not_installed(needer: object, error: ModuleNotFoundError) -> DartlitError:
+    remedy = "For all of dartlit, with torch, run `pip install .` in its clone"
+    return DartlitError(f"{needer} needs the package {error.name}, which is not installed. {remedy}")

@@ -8,13 +8,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from label_studio import Server, export, open_project, serving
 from PIL import ExifTags, Image
 
 from dartlit.data.labels.json_file import read_labels
 from dartlit.data.synthetic.scene import draw_row, invent_rows
 from dartlit.domain.arrays import Floats
 from dartlit.domain.board import STANDARD_BOARD
+from dartlit.label_studio import Server, export, open_project, serving
 
 SIDE, CORNER, FRAME = 700, np.array([520, 180]), np.array([1600, 1000])
 # What a camera stores, for each EXIF orientation that is to undo it.

@@ -4,12 +4,11 @@ import http.client
 import json
 import ssl
 import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager
 from urllib.parse import urlsplit
-
-from tests.running import module_command
 
 
 class Served:
@@ -43,9 +42,11 @@ class Served:
 
 
 @contextmanager
-def serving(*arguments, port=0):
-    command = module_command("dartlit", *arguments, "--no-browser", "--port", port)
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+def serving(*arguments, port=0, python=sys.executable, cwd=None):
+    command = list(map(str, [python, "-m", "dartlit", *arguments, "--no-browser", "--port", port]))
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, cwd=cwd
+    ) as process:
         (watchdog := threading.Timer(600, process.kill)).start()
         try:
             yield Served(process)

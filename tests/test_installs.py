@@ -13,6 +13,8 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
+from tests.games import darts, film
+from tests.playing import serving, until
 from tests.running import ROOT, SAMPLE_MODEL, SMALL_RUN, dartlit
 
 
@@ -22,11 +24,22 @@ def run(*command, cwd):
     return done.stdout
 
 
+def build(project, folder):
+    run(sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", folder, cwd=project)
+    return next(folder.glob("*.whl"))
+
+
+def project_in(folder):
+    return tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))["project"]
+
+
+def needs_of(folder):
+    return [Requirement(need).name for need in project_in(folder)["dependencies"]]
+
+
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    run(sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", folder, cwd=ROOT)
-    return next(folder.glob("*.whl"))
+    return build(ROOT, tmp_path_factory.mktemp("wheel"))
 
 
 def environment_with(wheel, packages, folder):
@@ -62,15 +75,31 @@ def environment_with(wheel, packages, folder):
 
 
 def test_a_plain_install_trains(wheel, tmp_path):
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    needs = [Requirement(need).name for need in project["dependencies"]]
-    tools = environment_with(wheel, needs, tmp_path / "env")
+    tools = environment_with(wheel, needs_of(ROOT), tmp_path / "env")
+    assert "prelabel" in run(tools / "python", "-m", "dartlit.label_studio", "--help", cwd=tmp_path)
     brief = ["data.train_images=4", "data.val_images=2", "data.epoch_images=4"]
     run(tools / "dartlit", "train", "experiment=quick", "model=ssd", *SMALL_RUN, *brief, cwd=tmp_path)
     assert len(list(tmp_path.glob("runs/*/model.safetensors"))) == 1
 
 
-def test_the_documented_light_install_scores_without_torch(wheel, rendered, tmp_path):
+def test_the_light_install_plays_without_torch(tmp_path):
+    full, light = project_in(ROOT), project_in(ROOT / "light")
+    assert (light["version"], set(light["dependencies"]) - set(full["dependencies"])) == (
+        f"{full['version']}+light",
+        set(),
+    )
+    tools = environment_with(build(ROOT / "light", tmp_path), needs_of(ROOT / "light"), tmp_path / "env")
+    video = film(tmp_path / "a.mp4", [darts(), darts(0)])
+    with serving("play", video, "--home", "home", python=tools / "python", cwd=tmp_path) as served:
+        assert until(lambda: served.get("state")["game"])["players"][0]["score"] == 20
+        assert "full install" in served.get("state")["learning"]["why_not"]
+        assert served.ask("/page/play/main.js")[0] == 200
+    for command in [tools / "dartlit", "train"], [tools / "python", "-m", "dartlit.train"]:
+        refused = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+        assert (refused.returncode, "run `pip install .`" in refused.stderr) == (1, True)
+
+
+def test_the_fewest_documented_packages_score_without_torch(wheel, rendered, tmp_path):
     packages = re.search(r"^pip install (numpy .*)$", (ROOT / "docs/export.md").read_text(), re.MULTILINE)[
         1
     ].split()

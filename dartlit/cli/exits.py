@@ -12,7 +12,7 @@ from types import FrameType
 from typing import TextIO, cast
 
 from dartlit.common.terminal import EscapingStream
-from dartlit.errors import DartlitError
+from dartlit.errors import DartlitError, not_installed
 
 
 def _stop(number: int, frame: FrameType | None) -> None:
@@ -92,6 +92,6 @@ def run_command(command: Callable[[], int]) -> int:
         except BrokenPipeError:  # the reader, such as `head`, has seen enough
             return 1
         except ModuleNotFoundError as error:
-            return report(DartlitError(f"this needs the package {error.name}, which is not installed"))
+            return report(not_installed("this", error))
         except OSError as error:
             return report(DartlitError(error))

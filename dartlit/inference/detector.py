@@ -14,7 +14,7 @@ from dartlit.domain.detections import Detections
 from dartlit.domain.homography import in_pixels, project
 from dartlit.domain.orientation import Turn, turn_within
 from dartlit.domain.selection import Prediction
-from dartlit.errors import DartlitError, UsageError
+from dartlit.errors import UsageError, not_installed
 from dartlit.inference.backends import open_backend
 from dartlit.inference.backends.checks import checked_run
 from dartlit.inference.orient import orient
@@ -46,7 +46,7 @@ class Detector:
         try:
             backend = open_backend(scoring_path(path, device), threads, own, device)
         except ModuleNotFoundError as error:
-            raise DartlitError(f"{path} needs the package {error.name}, which is not installed") from error
+            raise not_installed(path, error) from error
         family = family_of(backend.manifest, path, own)
         return cls(backend.manifest, family, checked_run(backend, family, path))
 

@@ -14,7 +14,7 @@ from dartlit.inference.follow.sources import Sources, Step, live_steps
 from dartlit.media.cameras import Camera, Connect, is_live, live_frames, shown_name
 
 DEMO, BROWSER = "demo", "browser:"
-_DEMO_VISITS, _DEMO_SEED, _DEMO_RATE, _DEMO_SIDE = 200, 7, 10, 720
+_DEMO_VISITS, _DEMO_SEED, _DEMO_RATE, _DEMO_SIDE = 200, 14, 10, 720
 # The script's players hurry: at this pace there is time to read the board and correct a dart.
 _DEMO_SLOWER = 2.0
 _STILL_SECONDS = 2.0

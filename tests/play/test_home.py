@@ -59,6 +59,7 @@ def labels(session):
     """For each row, the heights of its tips, and whether a person had a hand in it."""
     path = session.album.folder / "labels.json"
     rows, bad = read_labels(path) if path.exists() else ([], [])
+    rows.sort(key=lambda row: int(row.id))
     assert (bad, all((session.album.folder / row.path).exists() for row in rows)) == ([], True)
     return [([round(250 - 500 * y) for _, y in row.tips], not row.is_model_labelled) for row in rows]
 
@@ -69,7 +70,7 @@ def test_corrections_and_undo_reach_the_labels(session):
     assert labels(session) == seen
     ask(session, "correct", game=1, dart=second, segment="T20")
     assert labels(session) == seen[:1]
-    ask(session, "correct", game=1, dart=second, board_mm=(0, -100), picture=min(session.store.pictures))
+    ask(session, "correct", game=1, dart=second, board_mm=(0, -100), picture=max(session.store.pictures))
     assert labels(session) == [seen[0], ([50, 100], True), ([50, 100, 130], True)]
     ask(session, "remove", game=1, dart=first)
     assert labels(session) == [([], True), ([100], True), ([100, 130], True)]

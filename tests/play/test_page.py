@@ -105,7 +105,7 @@ def test_a_game_outlives_a_kill_and_is_won_and_corrected_by_camera(open_page, tm
         expect(television.locator(".dots circle")).to_have_count(2)
         with television.expect_download() as download:
             television.get_by_text("Export CSV").click()
-        assert ",'=1+1," in Path(download.value.path()).read_text("utf-8")
+        assert ',"\'=1+1",' in Path(download.value.path()).read_text("utf-8")
 
         phone.get_by_role("link", name="Model").click()
         expect(phone.get_by_role("button", name="Improve the model")).to_be_disabled()
