@@ -83,11 +83,8 @@ def test_a_plain_install_trains(wheel, tmp_path):
 
 
 def test_the_light_install_plays_without_torch(tmp_path):
-    full, light = project_in(ROOT), project_in(ROOT / "light")
-    assert (light["version"], set(light["dependencies"]) - set(full["dependencies"])) == (
-        f"{full['version']}+light",
-        set(),
-    )
+    assert project_in(ROOT / "light")["version"] == project_in(ROOT)["version"] + "+light"
+    assert set(needs_of(ROOT / "light")) < set(needs_of(ROOT))
     tools = environment_with(build(ROOT / "light", tmp_path), needs_of(ROOT / "light"), tmp_path / "env")
     video = film(tmp_path / "a.mp4", [darts(), darts(0)])
     with serving("play", video, "--home", "home", python=tools / "python", cwd=tmp_path) as served:
