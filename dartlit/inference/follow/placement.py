@@ -54,13 +54,14 @@ class Placement:
         wanted = self.window.from_image(earlier.window.to_image(earlier.calibration))
         return replace(self, calibration=_nearest_turn(self.calibration, wanted))
 
-    def refined(self, fit: Floats | None) -> Self:
+    def agrees_with(self, fit: Floats) -> bool:
         """`fit` is a net's, which knows the wires and not the turn."""
-        if fit is None:
+        return bool(np.abs(_nearest_turn(fit, self.calibration) - self.calibration).max() <= _AGREES)
+
+    def refined(self, fit: Floats | None) -> Self:
+        if fit is None or not self.agrees_with(fit):
             return self
         gap = _nearest_turn(fit, self.calibration) - self.calibration
-        if np.abs(gap).max() > _AGREES:
-            return self
         weight = max(1 / (self.fits + 1), _LEAST_WEIGHT)
         return replace(self, calibration=self.calibration + weight * gap, fits=self.fits + 1)
 

@@ -113,7 +113,7 @@ class Watcher:
     ) -> tuple[Placement, Backdrop, Pixels] | None:
         image = photo.as_input(placement.window)
         warp = find_warp(backdrop.before, image)
-        if warp is None and shows_board(image, placement.calibration):
+        if warp is None and self._has_stayed(placement, image):
             warp = np.eye(3)
         if warp is not None and photo.size == placement.size:
             moved = placement.moved(warp)
@@ -132,6 +132,13 @@ class Watcher:
             found = found.turned_as(placement)
         image, warp = photo.as_input(found.window), fit_homography(found.calibration, placement.calibration)
         return found, backdrop.moved(warp, image).lit_as(image), image
+
+    def _has_stayed(self, placement: Placement, image: Pixels) -> bool:
+        """The sectors alone cannot tell: they look the same from nearer, and from the opposite side."""
+        if not shows_board(image, placement.calibration):
+            return False
+        fit = self.model.select(self.model.decode(self.model.run(image))).calibration
+        return fit is None or placement.agrees_with(fit)
 
     def _report(self, seen: Look, image: Pixels, placement: Placement) -> Observation:
         to_board = fit_homography(placement.calibration, self.model.manifest.board.calibration_mm)

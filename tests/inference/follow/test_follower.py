@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -35,11 +36,11 @@ def test_a_visit_whose_darts_are_pulled_one_at_a_time(scorer):
     pulling = [darts(0, 1, 2, hand=(2, 1.0)), darts(0, 1), darts(0, 1, hand=(1, 1.0)), darts(0), darts()]
     events = follow(scorer, darts(), darts(0), darts(0, 1), darts(0, 1, 2), *pulling, darts(1))
     assert words(events) == [*SEGMENTS, "takeout", SECOND]
-    board, throw, *_, takeout, last = events
+    board, throw, second, *_, takeout, last = events
     assert (board["event"], board["camera"], board["warnings"]) == ("board", 0, [])
     assert list(throw)[:5] == ["event", "frame", "time", "visit", "dart"]
     assert (throw["frame"], throw["time"], throw["value"]) == (4, 0.8, 20)
-    assert throw["board_mm"] == pytest.approx([0, -135], abs=4)
+    assert second["board_mm"] == pytest.approx([70, 0], abs=4)
     assert takeout == {"event": "takeout", "frame": 25, "time": 5.0, "visit": 1, "total": 45}
     assert (last["visit"], last["dart"]) == (2, 1)
 
@@ -73,6 +74,13 @@ def test_a_knocked_camera_finds_the_board_again_and_keeps_the_visit(scorer):
 def test_a_board_that_is_turned_scores_as_before(scorer, degrees):
     pictures = [turned(film_camera().shoot(own), [[0, 0]], degrees)[0] for own in (darts(), darts(1))]
     assert words(follow(scorer, darts(), *pictures)) == [SECOND]
+
+
+def test_a_camera_that_zooms_about_the_bull_finds_the_rings_again(scorer):
+    zoom = cv2.getRotationMatrix2D((325, 324), 0, 0.75)
+    pictures = [cv2.warpAffine(film_camera().shoot(own), zoom, (640, 640)) for own in (darts(), darts(1))]
+    *_, throw = follow(scorer, darts(), *pictures)
+    assert throw["board_mm"] == pytest.approx([70, 0], abs=4)
 
 
 def test_what_is_in_the_first_picture_is_no_event_in_a_video_and_a_throw_in_stills(scorer):
