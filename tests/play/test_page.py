@@ -156,6 +156,15 @@ def test_the_browsers_own_camera_is_followed(open_page, tmp_path):
         page.get_by_role("link", name="Game").click()
         expect(page.locator(".visits .darts", has_text="".join(SEGMENTS[:2])).first).to_be_visible()
 
+        page.get_by_role("link", name="Set-up").click()
+        tap(page, "Show where the 20 is")
+        picture = page.locator(".camera img")
+        expect(picture).to_be_visible()
+        picture.click(position={"x": 5, "y": picture.bounding_box()["height"] / 2})
+        expect(page.get_by_text("disagree with the 20")).to_be_visible()
+        tap(page, "Read the numbers again")
+        expect(page.get_by_text("the view is good")).to_be_visible()
+
 
 def test_photos_are_labelled_with_the_keys_and_the_mouse(open_page, tmp_path):
     for name, moment in {"a.jpg": darts(0), "b.jpg": darts(0, 1)}.items():
