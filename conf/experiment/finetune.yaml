@@ -10,9 +10,12 @@ keep: last
 model:
   # Once fine-tuned, it gains too little for the time that it takes.
   second_look: false
+  before: true
 data:
   input_size: 704
-  patches: 14
+  # Large enough for the far context.
+  patches: 5
+  patch_size: 224
   epoch_images: 1500
   batch_size: 3
 paste:

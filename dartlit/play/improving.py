@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 from dartlit.data.labels.json_file import write_labels
 from dartlit.data.labels.rows import Row
@@ -25,22 +26,20 @@ def why_not(rows: Sequence[Row]) -> str | None:
     return None
 
 
-class Attempt:
-    """`finish` is called from its thread with the verdict, once the model is in `output`."""
+class Job(NamedTuple):
+    photos: Path
+    rows: Sequence[Row]
+    old: Path
+    board: Board
+    output: Path
 
-    def __init__(
-        self,
-        finetuning: Finetuning,
-        photos: Path,
-        rows: Sequence[Row],
-        old: Path,
-        board: Board,
-        output: Path,
-        finish: Callable[[Verdict], None],
-    ) -> None:
+
+class Attempt:
+    """`finish` is called from its thread with the verdict, once the model is in the job's output."""
+
+    def __init__(self, finetuning: Finetuning, job: Job, finish: Callable[[Verdict], None]) -> None:
         self.finetuning, self.error = finetuning, ""
-        arguments = photos, rows, old, board, output, finish
-        self._thread = threading.Thread(target=self._run, args=arguments, daemon=True)
+        self._thread = threading.Thread(target=self._run, args=(job, finish), daemon=True)
         self._thread.start()
 
     @property
@@ -51,15 +50,8 @@ class Attempt:
         self.finetuning.cancel()
         self._thread.join()
 
-    def _run(
-        self,
-        photos: Path,
-        rows: Sequence[Row],
-        old: Path,
-        board: Board,
-        output: Path,
-        finish: Callable[[Verdict], None],
-    ) -> None:
+    def _run(self, job: Job, finish: Callable[[Verdict], None]) -> None:
+        photos, rows, old, board, output = job
         copy = workspace_in(output.parent)
         try:
             for row in rows:

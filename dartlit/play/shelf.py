@@ -10,7 +10,7 @@ from dartlit.data.labels.rows import Row
 from dartlit.inference.detector import Detector
 from dartlit.models.starter import STARTER
 from dartlit.play.finetuning import Finetuning, Verdict
-from dartlit.play.improving import Attempt, why_not, workspace_in
+from dartlit.play.improving import Attempt, Job, why_not, workspace_in
 from dartlit.play.records import STARTER_NAME, Trial
 from dartlit.play.referee import RefusedError, now
 from dartlit.play.store import Store
@@ -67,8 +67,8 @@ class Shelf:
                 if verdict.is_no_worse and self.name == against:
                     switch(name)
 
-        old, board = self.paths()[against], self.model.manifest.board
-        self.attempt = Attempt(self.new_finetuning(), photos, rows, old, board, self._folder / name, finish)
+        job = Job(photos, rows, self.paths()[against], self.model.manifest.board, self._folder / name)
+        self.attempt = Attempt(self.new_finetuning(), job, finish)
 
     def cancel(self) -> None:
         if self.attempt:

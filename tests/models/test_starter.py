@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import yaml
 from PIL import Image
@@ -12,7 +13,8 @@ from dartlit.domain.board import STANDARD_BOARD
 from dartlit.inference.detector import Detector
 from dartlit.inference.verify import shows_board
 from dartlit.models.starter import STARTER, model_path
-from tests.running import dartlit, events, photos, scalars
+from tests.games import darts, film_camera
+from tests.running import SAMPLE_MODEL, dartlit, events, photos, scalars
 from tests.scenes import CLEAR_ROW, clutter, paste
 
 BRIEF = ["data.epoch_images=6", "trainer.max_epochs=1", "trainer.accelerator=cpu"]
@@ -78,6 +80,24 @@ def test_it_exports(tmp_path, lifelike, output):
     assert Scorer.load(tmp_path / output).score(photo)["total"] == Scorer.load().score(photo)["total"]
 
 
+def test_the_packaged_export_is_of_the_packaged_weights():
+    weights, export = Detector.load(model_path(STARTER)), Detector.load(STARTER)
+    pair = np.dstack([film_camera().shoot(own) for own in (darts(0, 1), darts(0))])
+    for image in pair, pair[..., :3].copy():
+        np.testing.assert_allclose(export.run(image)[0], weights.run(image)[0], atol=0.01)
+
+
+def test_an_int8_export_keeps_the_second_input(tmp_path, capsys):
+    Image.fromarray(film_camera().shoot(darts(1))).save(photo := tmp_path / "a.png")
+    small = ["--before", "--int8", "--photos", photo, "--output", tmp_path / "small.onnx"]
+    assert dartlit("export", "starter", *small) == 0
+    scorer = Scorer.load(tmp_path / "small.onnx")
+    assert scorer._model.manifest.input.before
+    assert scorer.score(film_camera().shoot(darts(1, 2)), before=photo)["total"] == 19
+    assert dartlit("export", SAMPLE_MODEL, *small) == 2
+    assert "needs a model with a second input" in capsys.readouterr().err
+
+
 def test_it_has_no_detection_layer(tmp_path, capsys):
     assert dartlit("export", "starter", "--output", tmp_path / "a.param", "--detection-layer") == 2
     assert "no detection layer for model=point" in capsys.readouterr().err
@@ -123,7 +143,6 @@ def test_it_adapts_to_photos_of_an_empty_board_with_no_labels(tmp_path, capsys):
         "experiment=adapt",
         f"data.root={tmp_path / 'empty'}",
         "data.val_images=2",
-        "model.before=true",
         *BRIEF,
     ]
     assert dartlit("train", *overrides, f"hydra.run.dir={tmp_path / 'run'}") == 0
