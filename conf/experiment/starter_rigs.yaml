@@ -24,6 +24,9 @@ data:
   # Large enough to need the far context.
   patches: 7
   patch_size: 224
+selection:
+  # The best on rendered scenes. Where a point can't be seen, this net's votes spread.
+  dart_confidence: 0.3
 optimizer:
   lr: 0.0025
 trainer:

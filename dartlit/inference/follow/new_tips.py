@@ -21,6 +21,8 @@ _SUSPECT = 0.55
 _KNOCK_PX, _MOST_WENT = 20, 0.75
 # To be a dart by its shape alone.
 _CLEAR_PIXELS, _CLEAR_MOST_WENT, _CLEAR_SLENDER, _CLEAR_RADIUS_MM = 120, 0.6, 1.3, 190.0
+# A model's own threshold is for photos, which hold darts. Most changes of the picture are none.
+_LEAST_SURE = 0.45
 
 
 class NewTip(NamedTuple):
@@ -29,7 +31,11 @@ class NewTip(NamedTuple):
     evidence: float
 
     def is_sure(self, model: Detector) -> bool:
-        return self.confidence >= model.manifest.selection.dart_confidence
+        return self.confidence >= sure_confidence(model)
+
+
+def sure_confidence(model: Detector) -> float:
+    return max(model.manifest.selection.dart_confidence, _LEAST_SURE)
 
 
 def candidates_in(model: Detector, detections: Detections) -> Detections:
@@ -76,7 +82,7 @@ class TipFinder:
         tips: list[NewTip] = []
         for xy, confidence in zip(found.xy, found.confidences.tolist(), strict=True):
             blobs = self._blobs_at(xy)
-            evidence = confidence / self._model.manifest.selection.dart_confidence
+            evidence = confidence / sure_confidence(self._model)
             evidence *= _SUSPECT if self._is_suspect(xy, blobs[0], tips) else 1
             mask = np.bitwise_or.reduce([blob.mask for blob in blobs])
             tips.append(NewTip(Footprint(xy, mask), confidence, evidence))
@@ -93,7 +99,7 @@ class TipFinder:
         for index, place in enumerate(found.xy):
             if change.is_at_flight(blob := self._blobs_at(place)[0], place):
                 confidences[index] *= _SUSPECT
-                if found.confidences[index] < self._model.manifest.selection.dart_confidence:
+                if found.confidences[index] < sure_confidence(self._model):
                     xy[index], confidences[index] = change.thin_end(blob), 0
         return Detections(xy, confidences, found.classes).most_confident_first()
 
