@@ -12,7 +12,7 @@ from dartlit.inference.change import LEAST_PIXELS, NEAR_TIP, REACH, SAME_TIP
 from dartlit.inference.detector import Detector
 from dartlit.inference.follow.backdrop import Backdrop, Footprint
 from dartlit.inference.follow.new_tips import NewTip, TipFinder, candidates_in
-from dartlit.inference.follow.occlusion import arm_in
+from dartlit.inference.follow.occlusion import arm_in, new_edges
 
 # The share of its footprint that a dart which stands still fills.
 _FILLED = 0.35
@@ -53,7 +53,7 @@ def look(model: Detector, image: Pixels, backdrop: Backdrop, calibration: Floats
         vacated, before, earlier = set(known), backdrop.bare, bare
     detections = detect_new(model, image, before)
     news = change.compare(small, earlier, calibration)
-    finder = TipFinder(model, news, footprints, vacated, calibration)
+    finder = TipFinder(model, news, footprints, vacated, calibration, new_edges(small, earlier))
     tips, knocked = finder.find(detections)
     if footprints and finder.arrival and not any(tip.is_sure(model) for tip in tips):
         # Without the darts around it, the net may know it.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dartlit.domain.arrays import Floats
+from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.detections import DART, Detections
 from dartlit.inference import change
 from dartlit.inference.change import LEAST_PIXELS, REACH, SAME_TIP, Blob, Change
@@ -15,11 +15,14 @@ from dartlit.inference.follow.backdrop import Footprint
 
 # As a share of the side, and in pixels of a mask.
 _DART_LENGTH, _DART_PIXELS = 0.3, (50, 5000)
+# In pixels. A shadow, or light that is matched badly, brings none.
+_DART_EDGES = 10
 # The weight of a tip that may be another dart's flight, or part of one that was knocked.
 _SUSPECT = 0.55
 # A knocked dart leaves as much as it covers, within this many pixels. A new one leaves under this share.
 _KNOCK_PX, _MOST_WENT = 20, 0.75
 # To be a dart by its shape alone.
+_SMALL_PIXELS = 1500
 _CLEAR_PIXELS, _CLEAR_MOST_WENT, _CLEAR_SLENDER, _CLEAR_RADIUS_MM = 120, 0.6, 1.3, 190.0
 # A model's own threshold is for photos, which hold darts. Most changes of the picture are none.
 _LEAST_SURE = 0.45
@@ -53,6 +56,7 @@ class TipFinder:
         scored: Mapping[int, Footprint],
         vacated: Set[int],
         calibration: Floats,
+        new_edges: Pixels,
     ) -> None:
         """`vacated` are the scored darts that are no longer where they were."""
         self._model, self._news, self._scored, self._vacated = model, news, scored, vacated
@@ -65,7 +69,10 @@ class TipFinder:
             (
                 own
                 for own in self._blobs[:1]
-                if not self._messy and self._has_come(own) and 2 * len(own.xy) > news.shown.sum()
+                if not self._messy
+                and self._has_come(own)
+                and 2 * len(own.xy) > news.shown.sum()
+                and (change.grow(own.mask, 1) & new_edges).sum() >= _DART_EDGES
             ),
             None,
         )
@@ -142,7 +149,14 @@ class TipFinder:
         if any(tip.evidence >= 1 for tip in tips):
             return tips
         is_clear = self._has_come(arrival, _CLEAR_PIXELS, _CLEAR_MOST_WENT) and not self._vacated
-        on_face = 2 * (arrival.mask & self._face).sum() > len(arrival.xy)
-        if is_clear and on_face and change.axis_of(arrival.xy)[1] > _CLEAR_SLENDER:
-            return [NewTip(Footprint(change.thin_end(arrival), arrival.mask), 0.0, 1.0), *tips]
+        # A dart and its hard shadow make no slender shape, but a smaller one than a hand does.
+        has_shape = change.axis_of(arrival.xy)[1] > _CLEAR_SLENDER or len(arrival.xy) < _SMALL_PIXELS
+        # A dark shaft on black leaves the flight apart from the barrel.
+        parts = [own.mask for own in self._blobs if len(own.xy) >= _DART_PIXELS[0]]
+        whole = np.bitwise_or.reduce([arrival.mask, *parts])
+        if is_clear and has_shape and (on_face := whole & self._face).sum() >= LEAST_PIXELS:
+            end = change.thin_end(Blob(whole, change.places_in(whole)))
+            if not (change.disc_mask(end, SAME_TIP) & on_face).any():
+                end = max(change.places_in(on_face), key=lambda xy: np.linalg.norm(xy - end))
+            return [NewTip(Footprint(end, whole), 0.0, 1.0), *tips]
         return tips

@@ -10,7 +10,7 @@ from dartlit.inference import change
 _MOST_COVERED, _ARM_COVERS = 0.08, 0.25
 _LEAST_SHARPNESS = 0.8
 _ARM_RADIUS, _ARM_PIXELS = 11, 1500
-_DARK, _STRONG_EDGE, _LOST_EDGE = 16.0, 0.9, 0.35
+_DARK, _STRONG_EDGE, _NEW_EDGE, _LOST_EDGE = 16.0, 0.9, 0.6, 0.35
 
 
 def is_obscured(image: Pixels, before: Pixels, within: Pixels) -> bool:
@@ -29,6 +29,12 @@ def arm_in(changed: Pixels, image: Pixels, before: Pixels, calibration: Floats) 
         if (mask > inside).any() and np.mean(_edges_kept(image, before, mask) < _LOST_EDGE) > _ARM_COVERS:
             return mask
     return change.NOTHING
+
+
+def new_edges(image: Pixels, before: Pixels) -> Pixels:
+    """Where the earlier picture had none near."""
+    new = _edges(image)
+    return np.asarray((new > _NEW_EDGE) & (new > 2 * change.grow(_edges(before), 1)), np.uint8)
 
 
 def _edges_kept(image: Pixels, before: Pixels, within: Pixels) -> Floats:

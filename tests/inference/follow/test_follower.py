@@ -63,6 +63,12 @@ def test_a_disturbance_is_no_event(scorer, disturbed):
     assert [event["frame"] for event in events if event["event"] != "board"] == [4, 13]
 
 
+def test_a_soft_shadow_of_a_darts_size_is_no_throw(scorer):
+    board = film_camera().shoot(darts())
+    shade = cv2.GaussianBlur(cv2.line(np.ones((640, 640)), (230, 400), (300, 440), 0.5, 22), (0, 0), 9)
+    assert words(follow(scorer, board, (board * shade[..., None]).astype(np.uint8))) == []
+
+
 def test_a_knocked_camera_finds_the_board_again_and_keeps_the_visit(scorer):
     pose = (0.07, -0.05, 6.0)
     events = follow(scorer, darts(), darts(0), *(darts(*own, pose=pose) for own in ([0], [0, 1], [])))
