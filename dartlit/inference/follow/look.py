@@ -47,13 +47,14 @@ def look(model: Detector, image: Pixels, backdrop: Backdrop, calibration: Floats
     foreground &= 1 - (stirred & (2 * _distance(small, bare) < _distance(small, earlier)))
     known = {serial: own for serial, own in footprints.items() if own.mask.any()}
     vacated = {serial for serial, own in known.items() if _filled(own, foreground) < _FILLED}
-    before = backdrop.before
+    before, refilled = backdrop.before, set[int]()
     if vacated and all(_share(known[serial].mask, stirred) > _FILLED for serial in known.keys() - vacated):
         # A new dart may stand where an old one did.
+        refilled = known.keys() - vacated
         vacated, before, earlier = set(known), backdrop.bare, bare
     detections = detect_new(model, image, before)
     news = change.compare(small, earlier, calibration)
-    finder = TipFinder(model, news, footprints, vacated, calibration, new_edges(small, earlier))
+    finder = TipFinder(model, news, footprints, vacated, refilled, calibration, new_edges(small, earlier))
     tips, knocked = finder.find(detections)
     if footprints and finder.arrival and not any(tip.is_sure(model) for tip in tips):
         # Without the darts around it, the net may know it.

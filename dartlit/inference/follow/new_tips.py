@@ -18,7 +18,7 @@ _DART_LENGTH, _DART_PIXELS = 0.3, (50, 5000)
 # In pixels. A shadow, or light that is matched badly, brings none.
 _DART_EDGES = 10
 # The weight of a tip that may be another dart's flight, or part of one that was knocked.
-_SUSPECT = 0.55
+_SUSPECT = 0.62
 # A knocked dart leaves as much as it covers, within this many pixels. A new one leaves under this share.
 _KNOCK_PX, _MOST_WENT = 20, 0.75
 # To be a dart by its shape alone.
@@ -55,11 +55,16 @@ class TipFinder:
         news: Change,
         scored: Mapping[int, Footprint],
         vacated: Set[int],
+        refilled: Set[int],
         calibration: Floats,
         new_edges: Pixels,
     ) -> None:
-        """`vacated` are the scored darts that are no longer where they were."""
+        """`vacated` are the scored darts that are no longer where they were, or may be.
+
+        Of those, the `refilled` have something in their place: themselves, or a new dart.
+        """
         self._model, self._news, self._scored, self._vacated = model, news, scored, vacated
+        self._refilled = refilled
         self._blobs = change.blobs_in(news.shown, LEAST_PIXELS)
         self._face = change.board_mask(calibration, _CLEAR_RADIUS_MM)
         # As when an arm or a shadow has left.
@@ -121,7 +126,7 @@ class TipFinder:
         for serial, old in self._scored.items():
             same = np.flatnonzero(np.linalg.norm(found.xy - old.tip, axis=1) < SAME_TIP)
             if serial in self._vacated:
-                is_new = len(self._vacated) > 1
+                is_new = len(self._vacated) > 1 and serial not in self._refilled
             else:  # two tips can touch
                 is_new = bool(self.arrival) and not self._vacated and len(found) == len(same)
             if len(same) and not is_new:
