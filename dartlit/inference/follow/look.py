@@ -12,7 +12,7 @@ from dartlit.inference.change import LEAST_PIXELS, NEAR_TIP, REACH, SAME_TIP
 from dartlit.inference.detector import Detector
 from dartlit.inference.follow.backdrop import Backdrop, Footprint
 from dartlit.inference.follow.new_tips import NewTip, TipFinder, candidates_in
-from dartlit.inference.follow.occlusion import arm_in, new_edges
+from dartlit.inference.follow.occlusion import arm_in, edge_change
 
 # The share of its footprint that a dart which stands still fills.
 _FILLED = 0.35
@@ -54,7 +54,8 @@ def look(model: Detector, image: Pixels, backdrop: Backdrop, calibration: Floats
         vacated, before, earlier = set(known), backdrop.bare, bare
     detections = detect_new(model, image, before)
     news = change.compare(small, earlier, calibration)
-    finder = TipFinder(model, news, footprints, vacated, refilled, calibration, new_edges(small, earlier))
+    edges = edge_change(small, earlier)
+    finder = TipFinder(model, news, footprints, vacated, refilled, calibration, edges)
     tips, knocked = finder.find(detections)
     if footprints and finder.arrival and not any(tip.is_sure(model) for tip in tips):
         # Without the darts around it, the net may know it.
@@ -68,7 +69,8 @@ def look(model: Detector, image: Pixels, backdrop: Backdrop, calibration: Floats
         if not old.mask.any():
             stands = _first_dart_stands(model, image, old.tip, news.shown | news.went, tips)
         else:
-            stands = serial in knocked or serial not in vacated or _has_sagged(old, foreground, tips)
+            has_sagged = _has_sagged(old, foreground, tips) and edges.balance_in(old.reach) >= 0
+            stands = serial in knocked or serial not in vacated or has_sagged
         if stands is not None:
             standing[serial] = stands
     arm = arm_in(news.shown, small, earlier, calibration)

@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.arrays import Floats
 from dartlit.domain.detections import DART, Detections
 from dartlit.inference import change
 from dartlit.inference.change import LEAST_PIXELS, REACH, SAME_TIP, Blob, Change
 from dartlit.inference.detector import Detector
 from dartlit.inference.follow.backdrop import Footprint
+from dartlit.inference.follow.occlusion import DART_EDGES, EdgeChange
 
 # As a share of the side, and in pixels of a mask.
-_DART_LENGTH, _DART_PIXELS = 0.3, (50, 5000)
-# In pixels. A shadow, or light that is matched badly, brings none.
-_DART_EDGES = 10
+_DART_LENGTH, _DART_PIXELS, _PART_PIXELS = 0.3, (50, 5000), 20
 # The weight of a tip that may be another dart's flight, or part of one that was knocked.
 _SUSPECT = 0.62
 # A knocked dart leaves as much as it covers, within this many pixels. A new one leaves under this share.
@@ -57,30 +56,19 @@ class TipFinder:
         vacated: Set[int],
         refilled: Set[int],
         calibration: Floats,
-        new_edges: Pixels,
+        edges: EdgeChange,
     ) -> None:
         """`vacated` are the scored darts that are no longer where they were, or may be.
 
         Of those, the `refilled` have something in their place: themselves, or a new dart.
         """
         self._model, self._news, self._scored, self._vacated = model, news, scored, vacated
-        self._refilled = refilled
+        self._refilled, self._edges = refilled, edges
         self._blobs = change.blobs_in(news.shown, LEAST_PIXELS)
         self._face = change.board_mask(calibration, _CLEAR_RADIUS_MM)
         # As when an arm or a shadow has left.
         self._messy = max(news.shown.sum(), news.went.sum()) > _DART_PIXELS[1]
-        # Something of a dart's size that has come, while little else has changed.
-        self.arrival = next(
-            (
-                own
-                for own in self._blobs[:1]
-                if not self._messy
-                and self._has_come(own)
-                and 2 * len(own.xy) > news.shown.sum()
-                and (change.grow(own.mask, 1) & new_edges).sum() >= _DART_EDGES
-            ),
-            None,
-        )
+        self.arrival = None if self._messy or not self._blobs else self._arrival()
 
     def find(self, detections: Detections) -> tuple[list[NewTip], set[int]]:
         """The new tips, the likeliest first, and the scored darts that only lean another way."""
@@ -102,6 +90,22 @@ class TipFinder:
             tips = self._with_arrival(tips, self.arrival)
         return tips, set(knocked)
 
+    def _arrival(self) -> Blob | None:
+        """Something of a dart's size that has come, while little else has changed."""
+        largest, *others = self._blobs
+        # A dark shaft on black leaves the flight apart from the barrel.
+        parts = [
+            own
+            for own in others
+            if len(own.xy) >= _PART_PIXELS and largest.distance_to(own.xy.mean(axis=0)) < _DART_LENGTH
+        ]
+        mask = np.bitwise_or.reduce([own.mask for own in (largest, *parts)])
+        whole = Blob(mask, change.places_in(mask))
+        has_edges = (change.grow(mask, 1) & self._edges.new).sum() >= DART_EDGES
+        return (
+            whole if has_edges and self._has_come(whole) and 2 * mask.sum() > self._news.shown.sum() else None
+        )
+
     def _blobs_at(self, xy: Floats) -> list[Blob]:
         return [blob for blob in self._blobs if blob.distance_to(xy) < REACH]
 
@@ -117,8 +121,11 @@ class TipFinder:
 
     def _has_come(self, blob: Blob, least: int = _DART_PIXELS[0], most_went: float = _MOST_WENT) -> bool:
         came = int((blob.mask & self._news.came).sum())
-        went = int((change.grow(blob.mask, _KNOCK_PX) & self._news.went).sum())
-        return len(blob.xy) / 2 <= came and went <= most_went * (came - least)
+        near = change.grow(blob.mask, _KNOCK_PX)
+        if len(blob.xy) / 2 <= came and int((near & self._news.went).sum()) <= most_went * (came - least):
+            return True
+        # The surround does not repeat, so there only the edges tell what came from what went.
+        return len(blob.xy) >= least and self._edges.balance_in(near) > 0
 
     def _knocked(self, found: Detections) -> dict[int, int]:
         """For each such dart, the candidate that is its own tip again."""
@@ -156,12 +163,9 @@ class TipFinder:
         is_clear = self._has_come(arrival, _CLEAR_PIXELS, _CLEAR_MOST_WENT) and not self._vacated
         # A dart and its hard shadow make no slender shape, but a smaller one than a hand does.
         has_shape = change.axis_of(arrival.xy)[1] > _CLEAR_SLENDER or len(arrival.xy) < _SMALL_PIXELS
-        # A dark shaft on black leaves the flight apart from the barrel.
-        parts = [own.mask for own in self._blobs if len(own.xy) >= _DART_PIXELS[0]]
-        whole = np.bitwise_or.reduce([arrival.mask, *parts])
-        if is_clear and has_shape and (on_face := whole & self._face).sum() >= LEAST_PIXELS:
-            end = change.thin_end(Blob(whole, change.places_in(whole)))
+        if is_clear and has_shape and (on_face := arrival.mask & self._face).sum() >= LEAST_PIXELS:
+            end = change.thin_end(arrival)
             if not (change.disc_mask(end, SAME_TIP) & on_face).any():
                 end = max(change.places_in(on_face), key=lambda xy: np.linalg.norm(xy - end))
-            return [NewTip(Footprint(end, whole), 0.0, 1.0), *tips]
+            return [NewTip(Footprint(end, arrival.mask), 0.0, 1.0), *tips]
         return tips

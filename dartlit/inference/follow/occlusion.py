@@ -1,4 +1,6 @@
-"""Whether something stands between a camera and the board. Pictures are shrunk."""
+"""What edges tell: whether something has come, gone, or stands before the board. Pictures are shrunk."""
+
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,6 +13,8 @@ _MOST_COVERED, _ARM_COVERS = 0.08, 0.25
 _LEAST_SHARPNESS = 0.8
 _ARM_RADIUS, _ARM_PIXELS = 11, 1500
 _DARK, _STRONG_EDGE, _NEW_EDGE, _LOST_EDGE = 16.0, 0.9, 0.6, 0.35
+# In pixels. A shadow, or light that is matched badly, brings none.
+DART_EDGES, _MORE_EDGES = 10, 3
 
 
 def is_obscured(image: Pixels, before: Pixels, within: Pixels) -> bool:
@@ -31,10 +35,22 @@ def arm_in(changed: Pixels, image: Pixels, before: Pixels, calibration: Floats) 
     return change.NOTHING
 
 
-def new_edges(image: Pixels, before: Pixels) -> Pixels:
-    """Where the earlier picture had none near."""
-    new = _edges(image)
-    return np.asarray((new > _NEW_EDGE) & (new > 2 * change.grow(_edges(before), 1)), np.uint8)
+class EdgeChange(NamedTuple):
+    """The edges of either picture that have none near in the other."""
+
+    new: Pixels
+    lost: Pixels
+
+    def balance_in(self, mask: Pixels) -> int:
+        """1 where something has clearly come, -1 where something has clearly gone, and otherwise 0."""
+        new, lost = (int((mask & own).sum()) for own in self)
+        return (new >= _MORE_EDGES * lost + DART_EDGES) - (lost >= _MORE_EDGES * new + DART_EDGES)
+
+
+def edge_change(image: Pixels, before: Pixels) -> EdgeChange:
+    new, old = _edges(image), _edges(before)
+    masks = ((own > _NEW_EDGE) & (own > 2 * change.grow(other, 1)) for own, other in ((new, old), (old, new)))
+    return EdgeChange(*(np.asarray(mask, np.uint8) for mask in masks))
 
 
 def _edges_kept(image: Pixels, before: Pixels, within: Pixels) -> Floats:
