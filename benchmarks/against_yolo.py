@@ -1,25 +1,28 @@
-"""Training and scoring speed beside Ultralytics' YOLO11n, on two threads. The first run installs that."""
+"""Scoring speed beside Ultralytics' YOLO11n, at one input size, in ONNX Runtime on two threads.
 
-import json
+The first run installs Ultralytics, in an environment of its own.
+"""
+
+import argparse
 import os
 import subprocess
 import sys
 import sysconfig
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 
 import cv2
 import onnxruntime
-from real_sets import VAL_FOLDERS, dartlit, finetune, root_of
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from real_sets import VAL_FOLDERS, root_of
 
 from dartlit import Scorer
+from dartlit.inference.detector import Detector
 from dartlit.media.files import media_in
 
-SET, THREADS, YOLO_SIZE = "cabinet", 2, 800
+SET, THREADS = "cabinet", 2
 
 
 def _yolo_python(environment: Path) -> Path:
@@ -36,20 +39,14 @@ def _yolo_python(environment: Path) -> Path:
     return python
 
 
-def _time_yolo_training(python: Path, scratch: Path) -> float:
-    dartlit("convert", root_of(SET) / "labels.json", "--to", "yolo", "--output", scratch / "set")
+def _export_yolo(python: Path, size: int, scratch: Path) -> Path:
     offline = {"YOLO_OFFLINE": "1", "YOLO_AUTOINSTALL": "false", "YOLO_CONFIG_DIR": str(scratch)}
-    command = [python, Path(__file__).with_name("yolo11n.py"), scratch / "set" / "data.yaml", scratch]
-    subprocess.run(command, check=True, env=os.environ | offline, stdout=sys.stderr)
-    return float(json.loads((scratch / "timing.json").read_bytes())["images_a_second"])
+    command = [str(python), str(Path(__file__).absolute().with_name("yolo11n.py")), str(size)]
+    subprocess.run(command, check=True, cwd=scratch, env=os.environ | offline, stdout=sys.stderr)
+    return scratch / "yolo11n.onnx"
 
 
-def _time_our_training(run: Path) -> float:
-    finetune(SET, run, "data.epoch_images=400", "trainer.max_epochs=2")
-    return float(EventAccumulator(str(run)).Reload().Scalars("train/images_per_second")[-1].value)
-
-
-def _yolo_scorer(path: Path) -> Callable[[Path], object]:
+def _yolo_scorer(path: Path, size: int) -> Callable[[Path], object]:
     """From the file to raw outputs. Its decoding and NMS are left out, which is in its favour."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = THREADS
@@ -59,34 +56,39 @@ def _yolo_scorer(path: Path) -> Callable[[Path], object]:
     def score(photo: Path) -> object:
         image = cv2.imread(str(photo))
         assert image is not None
-        return session.run(
-            None, {"images": cv2.dnn.blobFromImage(image, 1 / 255, (YOLO_SIZE,) * 2, swapRB=True)}
-        )
+        return session.run(None, {"images": cv2.dnn.blobFromImage(image, 1 / 255, (size, size), swapRB=True)})
 
     return score
 
 
-def _photos_a_second(scorers: list[Callable[[Path], object]]) -> list[float]:
-    """Means, since some photos take a second pass. They take turns, so that a busy moment slows both."""
-    seconds: list[list[float]] = [[] for _ in scorers]
+def _milliseconds(scorers: Mapping[str, Callable[[Path], object]]) -> dict[str, float]:
+    """Means, since some photos take a second pass. They take turns, so that a busy moment slows all."""
+    seconds: dict[str, list[float]] = {name: [] for name in scorers}
     for photo in 3 * media_in(root_of(SET) / VAL_FOLDERS[SET]):
-        for score, own in zip(scorers, seconds, strict=True):
+        for name, score in scorers.items():
             start = time.perf_counter()
             score(photo)
-            own.append(time.perf_counter() - start)
-    return [1 / mean(own[1:]) for own in seconds]
+            seconds[name].append(time.perf_counter() - start)
+    return {name: 1000 * mean(own[1:]) for name, own in seconds.items()}
 
 
-def show_speed(model: Path, environment: Path) -> None:
-    python = _yolo_python(environment.absolute())
-    os.environ["OMP_NUM_THREADS"] = str(THREADS)
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", nargs="?", default="starter", help="the starter, or an ONNX export")
+    parser.add_argument("--environment", type=Path, default=Path("runs/ultralytics"))
+    options = parser.parse_args()
+    python, size = (
+        _yolo_python(options.environment.absolute()),
+        Detector.load(options.model).manifest.input.size,
+    )
     cv2.setNumThreads(THREADS)
-    with TemporaryDirectory() as name:
-        scratch = Path(name)
-        training = [_time_our_training(scratch / "run"), _time_yolo_training(python, scratch)]
-        dartlit("export", model, "--output", scratch / "ours.onnx")
-        ours = Scorer.load(scratch / "ours.onnx", THREADS)
-        scoring = _photos_a_second([ours.score, _yolo_scorer(scratch / "yolo11n.onnx")])
-    print("| | dartlit | YOLO11n | Ratio |\n| --- | --- | --- | --- |")
-    for title, (own, theirs) in {"Training images": training, "Photos scored": scoring}.items():
-        print(f"| {title} a second | {own:.1f} | {theirs:.1f} | {own / theirs:.1f}× |")
+    with TemporaryDirectory() as scratch:
+        theirs = _yolo_scorer(_export_yolo(python, size, Path(scratch)), size)
+    times = _milliseconds({"dartlit": Scorer.load(options.model, THREADS).score, "YOLO11n": theirs})
+    for name, own in times.items():
+        print(f"{name} at {size} px: {own:.1f} ms a photo")
+    print(f"Ratio: {times['YOLO11n'] / times['dartlit']:.2f}")
+
+
+if __name__ == "__main__":
+    main()

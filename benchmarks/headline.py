@@ -1,4 +1,4 @@
-"""PCS of the starter and of fine-tuning on each real set, and speed beside YOLO11n. About half an hour.
+"""PCS of the starter and of fine-tuning on each real set. About half an hour.
 
 Runs are kept in --output, so that a second call carries on. Empty it after a change to the code.
 """
@@ -6,7 +6,6 @@ Runs are kept in --output, so that a second call carries on. Empty it after a ch
 import argparse
 from pathlib import Path
 
-from against_yolo import show_speed
 from real_sets import SHORT, VAL_FOLDERS, evaluate, finetune, show, show_header
 
 ABLATIONS = {
@@ -35,8 +34,6 @@ def main() -> None:
     for ingredient, overrides in ABLATIONS.items() if options.ablations else ():
         run = options.output / f"without {ingredient}"
         show(f"Without {ingredient}", finetune("faceon", run, *SHORT, *overrides))
-    print()
-    show_speed(options.output / "cabinet" / "model.safetensors", options.output / "ultralytics")
 
 
 if __name__ == "__main__":
