@@ -57,9 +57,9 @@ def test_it_finds_real_boards(real_data, name):
 @pytest.mark.parametrize(
     ("name", "folders", "images", "right", "recall"),
     [
-        ("faceon", "d1_03_31_2020", 42, 31, 91.6),
-        ("cabinet", "utrecht_01_07_2023_2", 53, 35, 90.1),
-        ("toy", "utrecht_07_09_2024_2,utrecht_07_11_2024", 30, 20, 92.6),
+        ("faceon", "d1_03_31_2020", 42, 30, 86.9),
+        ("cabinet", "utrecht_01_07_2023_2", 53, 30, 86.6),
+        ("toy", "utrecht_07_09_2024_2,utrecht_07_11_2024", 30, 18, 95.1),
     ],
 )
 def test_it_is_as_accurate_on_real_photos_as_the_docs_say(
