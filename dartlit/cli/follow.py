@@ -47,7 +47,7 @@ class _Printer:
     def __init__(self, as_json: bool) -> None:
         self._as_json = as_json
         self._throws: list[ThrowEvent] = []
-        self.caption, self.has_board = "", False
+        self.caption, self.cameras_with_board = "", set[int]()
 
     def show(self, event: Event) -> None:
         if self._as_json:
@@ -61,10 +61,11 @@ class _Printer:
         elif event["event"] == "takeout":
             self.end_visit()
         else:
-            self.has_board = True
+            again = " again" * (event["camera"] in self.cameras_with_board)
+            self.cameras_with_board.add(event["camera"])
             if not self._as_json:
                 warnings = "".join(f" [{code}]" for code in event["warnings"])
-                logger.info("Camera %d has found the board%s", event["camera"], warnings)
+                logger.info("Camera %d has found the board%s%s", event["camera"], again, warnings)
 
     def end_visit(self) -> None:
         if self._throws and not self._as_json:
@@ -90,6 +91,6 @@ def main(arguments: list[str]) -> int:
                     recorder.add(draw_cameras(tracker, latest, printer.caption), seconds)
         finally:
             printer.end_visit()
-        if not printer.has_board:
+        if not printer.cameras_with_board:
             raise DartlitError("no board was found")
     return int(sources.failures > 0)
