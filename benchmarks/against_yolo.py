@@ -74,13 +74,13 @@ def _milliseconds(scorers: Mapping[str, Callable[[Path], object]]) -> dict[str, 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", nargs="?", default="starter", help="the starter, or an ONNX export")
+    parser.add_argument(
+        "model", nargs="?", type=Path, default="starter", help="the starter, or an ONNX export"
+    )
     parser.add_argument("--environment", type=Path, default=Path("runs/ultralytics"))
     options = parser.parse_args()
-    python, size = (
-        _yolo_python(options.environment.absolute()),
-        Detector.load(options.model).manifest.input.size,
-    )
+    python = _yolo_python(options.environment.absolute())
+    size = Detector.load(options.model).manifest.input.size
     cv2.setNumThreads(THREADS)
     with TemporaryDirectory() as scratch:
         theirs = _yolo_scorer(_export_yolo(python, size, Path(scratch)), size)

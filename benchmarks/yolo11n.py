@@ -11,5 +11,7 @@ from ultralytics.nn.tasks import DetectionModel
 if __name__ == "__main__":
     model = YOLO("yolo11n.yaml")
     # Four calibration points and the dart, in place of COCO's eighty classes.
-    model.model = DetectionModel("yolo11n.yaml", nc=5)
+    net = DetectionModel("yolo11n.yaml", nc=5)
+    net.args, net.task = model.model.args, model.model.task
+    model.model = net
     model.export(format="onnx", imgsz=int(sys.argv[1]), simplify=False)
