@@ -80,11 +80,12 @@ def main() -> None:
     parser.add_argument("--environment", type=Path, default=Path("runs/ultralytics"))
     options = parser.parse_args()
     python = _yolo_python(options.environment.absolute())
-    size = Detector.load(options.model).manifest.input.size
+    model = Detector.load(options.model, THREADS)
+    size = model.manifest.input.size
     cv2.setNumThreads(THREADS)
     with TemporaryDirectory() as scratch:
         theirs = _yolo_scorer(_export_yolo(python, size, Path(scratch)), size)
-    times = _milliseconds({"dartlit": Scorer.load(options.model, THREADS).score, "YOLO11n": theirs})
+    times = _milliseconds({"dartlit": Scorer(model).score, "YOLO11n": theirs})
     for name, own in times.items():
         print(f"{name} at {size} px: {own:.1f} ms a photo")
     print(f"Ratio: {times['YOLO11n'] / times['dartlit']:.2f}")
