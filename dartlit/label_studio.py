@@ -8,6 +8,7 @@ import argparse
 import json
 import os
 import secrets
+import signal
 import socket
 import subprocess
 import sys
@@ -131,6 +132,9 @@ def main(environment: Path = ENVIRONMENT) -> None:
     folder = parser.parse_args().folder.resolve()
     if not (folder / "tasks.json").is_file():
         parser.error(f"{folder} holds no tasks.json")
+    # By default SIGTERM would leave the server running. A shell's background job ignores SIGINT.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), serving(folder, environment) as server:
         address = f"{server.url}/projects/{open_project(server, folder)}"
         print(f"Open {address} as {USER}, with the password {server.secret}. Ctrl-C stops it.", flush=True)
