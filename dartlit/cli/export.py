@@ -52,6 +52,9 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add("--output", type=Path, required=True, metavar="FILE.onnx|FILE.param")
     add = parser.add_argument_group("ONNX").add_argument
     add("--before", action="store_true", help="with the model's second input, for the picture before")
+    add(
+        "--any-size", action="store_true", help="with open sides, so that follow runs it only on what changed"
+    )
     add("--layout", choices=["nchw", "nhwc"], default="nchw")
     add("--channels", choices=["rgb", "bgr"], default="rgb")
     add("--dtype", choices=["float32", "float16", *_ZERO_POINTS], default="float32", help="of the input")
@@ -87,6 +90,7 @@ def _check_flags(options: argparse.Namespace) -> None:
         in (".onnx", ".param", ".bin"),
         "--int8 and the input's form are for ONNX": suffix == ".param" and (options.int8 or not plain),
         "--before is for ONNX": suffix == ".param" and options.before,
+        "--any-size goes with --before": options.any_size and not options.before,
         "--detection-layer is for ncnn": suffix == ".onnx" and options.detection_layer,
         "an integer input holds the pixels as they are: add --scale, or drop --values, --mean and --std": (
             lowest is not None and scaled and not options.scale
@@ -172,6 +176,7 @@ def main(arguments: list[str]) -> int:
         options.detection_layer,
         int8,
         options.least_agreement,
+        options.any_size,
     )
     print(_describe(exported))
     return 0

@@ -41,6 +41,8 @@ def fuse(measurements: Sequence[Measurement]) -> Floats:
             xy_mm = np.linalg.solve(np.sum(weights, axis=0), np.sum(pulls, axis=0))
         return xy_mm
 
+    if len(measurements) == 1:
+        return measurements[0].xy_mm
     return min((refined(own.xy_mm) for own in measurements), key=cost)
 
 

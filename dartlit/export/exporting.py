@@ -84,6 +84,7 @@ def export_model(
     detection_layer: bool,
     int8: Int8 | None,
     least_agreement: float,
+    any_size: bool = False,
 ) -> Exported:
     """`source` is the file `model`, opened."""
     own = [type(source.family)]
@@ -96,7 +97,7 @@ def export_model(
         if draft.suffix == ".onnx":
             from dartlit.export.to_onnx import write_onnx
 
-            write_onnx(net, manifest, list(source.coder.outputs), draft)
+            write_onnx(net, manifest, list(source.coder.outputs), draft, any_size)
             files = {output: draft}
         else:
             from dartlit.export.to_ncnn import write_ncnn

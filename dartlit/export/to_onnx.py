@@ -51,8 +51,9 @@ class _FromInputForm(nn.Module):
         return image
 
 
-def write_onnx(net: nn.Module, manifest: Manifest, outputs: list[str], path: Path) -> None:
+def write_onnx(net: nn.Module, manifest: Manifest, outputs: list[str], path: Path, any_size: bool) -> None:
     form = manifest.input
+    sides = dict.fromkeys((2, 3) if form.layout == "nchw" else (1, 2), torch.export.Dim.DYNAMIC)
     example = torch.from_numpy(form.prepare(np.zeros((form.size, form.size, 3), np.uint8)))
     for name in ("torch.onnx", "onnxscript", "onnx_ir"):
         logging.getLogger(name).setLevel(logging.ERROR)
@@ -62,6 +63,7 @@ def write_onnx(net: nn.Module, manifest: Manifest, outputs: list[str], path: Pat
             tuple(example.clone() for _ in input_names(form)),
             input_names=input_names(form),
             output_names=outputs + [NEW_PREFIX + name for name in outputs if form.before],
+            dynamic_shapes=[sides for _ in input_names(form)] if any_size else None,
             opset_version=_OPSET,
             verbose=False,
         )

@@ -7,6 +7,7 @@ import numpy as np
 
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.homography import in_fractions, in_pixels
+from dartlit.media.levels import quantiles
 
 # The sides at which the warp is refined, coarse to fine.
 _SIDES = (80, 160, 320)
@@ -15,6 +16,7 @@ _STEPS = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-4)
 _LEAST_CORRELATION = 0.85
 # The light is compared in this many cells a side, by medians over more of them than a flight covers.
 _CELLS, _MEDIAN_CELLS = 40, 17
+_SAMPLES = 4 * _CELLS
 _ALIKE = 0.85
 
 
@@ -66,7 +68,9 @@ class Lighting(NamedTuple):
     @classmethod
     def between(cls, before: Pixels, image: Pixels) -> Self:
         curves = _match_histograms(before, image)
-        return cls(curves, _match_shading(cv2.LUT(before, curves), image))
+        old, new = (cv2.resize(own, (_SAMPLES, _SAMPLES)) for own in (before, image))
+        gain = _match_shading(cv2.LUT(old, curves), new)
+        return cls(curves, cv2.resize(gain, image.shape[:2]))
 
     def apply(self, picture: Pixels) -> Pixels:
         return cv2.multiply(cv2.LUT(picture, self.curves), self.gain, scale=1 / 128)
@@ -75,15 +79,16 @@ class Lighting(NamedTuple):
 def _match_histograms(before: Pixels, image: Pixels) -> Pixels:
     """A table that undoes a change of exposure, white balance or tone curve."""
     samples = [picture[::7, ::7].reshape(-1, 3) for picture in (before, image)]
-    misses = cv2.absdiff(cv2.LUT(samples[0][None], _curves(*samples))[0], samples[1]).max(axis=1)
+    misses = np.maximum.reduce([*cv2.absdiff(cv2.LUT(samples[0][None], _curves(*samples))[0], samples[1]).T])
     # Again, without the pixels that an arm or a shadow changes.
-    alike = misses <= np.quantile(misses, _ALIKE)
+    alike = misses <= quantiles(misses, _ALIKE)
     return _curves(samples[0][alike], samples[1][alike])
 
 
 def _curves(before: Pixels, image: Pixels) -> Pixels:
     # Not the extremes, which may be a dart's.
-    old, new = (np.quantile(samples, np.linspace(0.03, 0.97, 12), axis=0).T for samples in (before, image))
+    shares = np.linspace(0.03, 0.97, 12)
+    old, new = ([quantiles(channel, shares) for channel in samples.T] for samples in (before, image))
     curves = [
         np.interp(
             np.arange(256),
@@ -96,9 +101,9 @@ def _curves(before: Pixels, image: Pixels) -> Pixels:
 
 
 def _match_shading(before: Pixels, image: Pixels) -> Pixels:
-    """A gain that undoes broad shadows."""
+    """A gain for each cell, which undoes broad shadows."""
     old, new = (
         cv2.resize(own, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA) + 8.0 for own in (before, image)
     )
-    gain = cv2.medianBlur((128 * new / old).round().clip(0, 255).astype(np.uint8), _MEDIAN_CELLS)
-    return np.asarray(cv2.resize(gain, image.shape[:2]), np.uint8)
+    gain = (128 * new / old).round().clip(0, 255).astype(np.uint8)
+    return np.asarray(cv2.medianBlur(gain, _MEDIAN_CELLS))

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from dartlit.domain.arrays import Pixels
 from dartlit.domain.detections import DART, Detections
+from dartlit.domain.framing import WHOLE, Box
 from dartlit.inference import change
 from dartlit.inference.alignment import align
 from dartlit.inference.detector import Detector
@@ -35,13 +35,15 @@ def keep_new_darts(model: Detector, photo: Photo, earlier: Photo, located: Locat
     return located._replace(prediction=seen, detections=detections)
 
 
-def detect_new(model: Detector, image: Pixels, before: Pixels, alone: Detections | None = None) -> Detections:
+def detect_new(
+    model: Detector, image: Pixels, before: Pixels, alone: Detections | None = None, part: Box = WHOLE
+) -> Detections:
     """`before` is aligned. `alone` is what the image shows by itself, where that is known.
 
-    The tips are still to be checked against the change.
+    Only the tips in `part` are wanted. The tips are still to be checked against the change.
     """
     if model.manifest.input.before:
-        return model.detect(cv2.merge([image, before]))
+        return model.detect_within(image, before, part)
     detections = model.detect(image) if alone is None else alone
     # A new dart may cross an old tip, so the change alone does not say which are new.
     old_tips = model.select(model.decode(model.run(before))).tips

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.arrays import Floats, Ints, Pixels
 from dartlit.domain.board import STANDARD_BOARD, polar_to_board
 from dartlit.domain.homography import fit_homography, project
+from dartlit.media.levels import quantiles
 
 SIDE = 320
 WATCHED_MM = 260.0
@@ -24,15 +25,16 @@ _GAP = 11
 
 
 class Change(NamedTuple):
-    shown: Pixels  # all that differs, less what went
+    stirred: Pixels  # all that differs, beyond the board too
+    shown: Pixels  # what differs on and around the board, less what went
     came: Pixels
     went: Pixels
 
     def may_hold_dart_at(self, xy: Floats) -> bool:
         """A net also takes the trace of a dart that has gone for a new one."""
         near = disc_mask(xy, NEAR_TIP)
-        shown = (self.shown & disc_mask(xy, REACH)).sum()
-        return bool(shown >= LEAST_PIXELS and 2 * (self.came & near).sum() > (self.went & near).sum())
+        shown = area(self.shown & disc_mask(xy, REACH))
+        return shown >= LEAST_PIXELS and 2 * area(self.came & near) > area(self.went & near)
 
 
 class Blob(NamedTuple):
@@ -58,6 +60,10 @@ def disc_mask(xy: Floats, radius: float) -> Pixels:
     return cv2.circle(np.zeros((SIDE, SIDE), np.uint8), centre, round(radius * SIDE), (1,), cv2.FILLED)
 
 
+def area(mask: Pixels) -> int:
+    return cv2.countNonZero(mask)
+
+
 def grow(mask: Pixels, pixels: int) -> Pixels:
     return cv2.dilate(mask, np.ones((2 * pixels + 1,) * 2, np.uint8))
 
@@ -71,25 +77,32 @@ def difference(image: Pixels, other: Pixels) -> Pixels:
         )
 
     red, green, blue = cv2.split(cv2.max(beyond(image, other), beyond(other, image)))
-    black, white = np.percentile(image[::6, ::6], (5, 95))
-    noise = np.median(cv2.absdiff(image, other)[::6, ::6])
+    black, white = quantiles(image[::6, ::6], (0.05, 0.95))
+    noise = float(quantiles(cv2.absdiff(image, other)[::6, ::6], 0.5))
     least = max(_LEAST_CONTRAST * (white - black), _OVER_NOISE * noise, 4)
     return cv2.threshold(cv2.max(cv2.max(red, green), blue), float(least), 1, cv2.THRESH_BINARY)[1]
 
 
+def _pixels_in(mask: Pixels) -> Ints:
+    """Column and row, several times as fast as `np.argwhere`."""
+    return np.column_stack(np.divmod(np.flatnonzero(mask > 0), SIDE)[::-1])
+
+
 def places_in(mask: Pixels) -> Floats:
-    return np.asarray((np.argwhere(mask)[:, ::-1] + 0.5) / SIDE)
+    return np.asarray((_pixels_in(mask) + 0.5) / SIDE)
 
 
 def blobs_in(mask: Pixels, least_pixels: int) -> list[Blob]:
     """The largest first."""
     _, labels = cv2.connectedComponents(grow(mask, _GAP // 2))
-    labels *= mask
-    sizes = np.bincount(labels[labels > 0])
-    masks = [
-        (labels == label).astype(np.uint8) for label in np.argsort(-sizes) if sizes[label] >= least_pixels
-    ]
-    return [Blob(own, places_in(own)) for own in masks]
+    column, row = _pixels_in(mask).T
+    labels = labels[row, column]
+    sizes, blobs = np.bincount(labels), []
+    for label in np.argsort(-sizes)[: np.count_nonzero(sizes >= least_pixels)]:
+        own = np.zeros_like(mask)
+        own[row[labels == label], column[labels == label]] = 1
+        blobs.append(Blob(own, places_in(own)))
+    return blobs
 
 
 def compare(image: Pixels, before: Pixels, calibration: Floats) -> Change:
@@ -98,8 +111,9 @@ def compare(image: Pixels, before: Pixels, calibration: Floats) -> Change:
     A board looks the same every 36°. So of two pictures that differ at a pixel, the one which is less like
     the nine other such places has something in front of the board there.
     """
-    changed = difference(image, before) & board_mask(calibration, WATCHED_MM)
-    row, column = np.nonzero(changed)
+    stirred = difference(image, before)
+    changed = stirred & board_mask(calibration, WATCHED_MM)
+    column, row = _pixels_in(changed).T
     to_image = fit_homography(STANDARD_BOARD.calibration_mm, calibration)
     places = project(np.linalg.inv(to_image), np.column_stack([column, row]) / SIDE + 0.5 / SIDE) @ [1, 1j]
     twins = places * np.exp(2j * np.pi * np.arange(1, _REPEATS)[:, None] / _REPEATS)
@@ -110,7 +124,7 @@ def compare(image: Pixels, before: Pixels, calibration: Floats) -> Change:
     now, then = (np.abs(own[row, column] - usual).sum(axis=1) for own in (image, before))
     came, went = np.zeros((2, SIDE, SIDE), np.uint8)
     came[row, column], went[row, column] = now > _CLEARLY * then, then > _CLEARLY * now
-    return Change(changed & (1 - went), came, went)
+    return Change(stirred, changed & (1 - went), came, went)
 
 
 def axis_of(xy: Floats) -> tuple[Floats, float]:

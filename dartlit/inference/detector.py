@@ -2,15 +2,17 @@
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeAlias
 
 import cv2
+import numpy as np
 
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.detections import Detections
+from dartlit.domain.framing import WHOLE, Box
 from dartlit.domain.homography import in_pixels, project
 from dartlit.domain.orientation import Turn, turn_within
 from dartlit.domain.selection import Prediction
@@ -24,18 +26,32 @@ from dartlit.models.coder import RunNet
 from dartlit.models.family import Family
 from dartlit.models.manifest import Manifest
 from dartlit.models.registry import OwnFamilies, family_of
-from dartlit.models.starter import scoring_path
 
 # A net may know only boards that are nearly upright. Their colours repeat every 36°, so any board looks
 # within 6° of that as it is, or after one of these turns.
 RETRY_DEGREES = (12.0, -12.0)
+# A part of an image starts and ends on the coarsest stride. A logit this low says that nothing is there.
+_PART_STEP, _NOTHING = 32, -20.0
+
+
+# From the board that a pass has found, to whether its darts will be used. A rough pass needs no second look.
+IsFinal: TypeAlias = Callable[[Floats], bool]
+
+
+def always(calibration: Floats) -> bool:
+    return True
+
+
+def never(calibration: Floats) -> bool:
+    return False
 
 
 class Detector:
     """Images are crops at the input size."""
 
-    def __init__(self, manifest: Manifest, family: Family, run: RunNet) -> None:
-        self.manifest, self.family, self.run = manifest, family, run
+    def __init__(self, manifest: Manifest, family: Family, run: RunNet, any_size: bool = False) -> None:
+        """`any_size` says that `run` also takes a part of a pair."""
+        self.manifest, self.family, self.run, self._any_size = manifest, family, run, any_size
         self.coder = family.coder(manifest.input.size)
         self._twenty_degrees: float | None = None
 
@@ -44,11 +60,11 @@ class Detector:
         cls, path: Path, threads: int | None = None, own: OwnFamilies = (), device: str | None = None
     ) -> Self:
         try:
-            backend = open_backend(scoring_path(path, device), threads, own, device)
+            backend = open_backend(path, threads, own, device)
         except ModuleNotFoundError as error:
             raise not_installed(path, error) from error
         family = family_of(backend.manifest, path, own)
-        return cls(backend.manifest, family, checked_run(backend, family, path))
+        return cls(backend.manifest, family, checked_run(backend, family, path), backend.any_size)
 
     def with_twenty(self, degrees: float | None) -> Self:
         """The same model, for a camera that has the 20 this way from the bull, clockwise from up."""
@@ -76,23 +92,40 @@ class Detector:
         """For a board that has been oriented before."""
         return orient(seen, image, self._twenty_degrees)
 
-    def detect_turned(self, image: Pixels, degrees: float) -> Detections:
+    def detect_turned(self, image: Pixels, degrees: float, is_final: IsFinal = always) -> Detections:
         """Shows the net the image turned about the board's usual place, and turns the answer back."""
         if not degrees:
-            return self.detect(image)
+            return self.detect(image, None, is_final)
         back = turn_within(self.manifest.framing, degrees)
         warp = in_pixels(back, len(image))[:2]
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        detections = self.detect(cv2.warpAffine(image, warp, image.shape[:2], flags=flags))
+        detections = self.detect(cv2.warpAffine(image, warp, image.shape[:2], flags=flags), None, is_final)
         return replace(detections, xy=project(back, detections.xy))
 
-    def detect(self, image: Pixels, maps: Sequence[Floats] | None = None) -> Detections:
+    def detect(
+        self, image: Pixels, maps: Sequence[Floats] | None = None, is_final: IsFinal = always
+    ) -> Detections:
         """Before NMS, and with the test-time augmentation of a family that has any."""
         maps = self.run(image) if maps is None else maps
         detections = self.decode(maps)
-        if self.select(detections).calibration is None:
+        calibration = self.select(detections).calibration
+        if calibration is None or not is_final(calibration):
             return detections
         return self.coder.refine(detections, image, maps, self.manifest.selection, self.run)
+
+    def detect_within(self, image: Pixels, before: Pixels, part: Box) -> Detections:
+        """For heat maps. A net that takes any size sees only that part, once, and finds nothing elsewhere."""
+        if part == WHOLE or not self._any_size:
+            return self.detect(cv2.merge([image, before]))
+        size, steps = len(image), len(image) // _PART_STEP
+        left, top = _PART_STEP * np.floor(part.corner * steps).clip(0, steps - 1).astype(int)
+        right, bottom = _PART_STEP * np.ceil((part.corner + part.size) * steps).clip(1, steps).astype(int)
+        maps = [np.full(shape, _NOTHING, np.float32) for shape in self.coder.outputs.values()]
+        pair = cv2.merge([own[top:bottom, left:right] for own in (image, before)])
+        for whole, own in zip(maps, self.run(pair), strict=True):
+            stride = size // whole.shape[-1]
+            whole[:, top // stride : bottom // stride, left // stride : right // stride] = own
+        return self.decode(maps)
 
     def decode(self, maps: Sequence[Floats]) -> Detections:
         if self.manifest.output == "rows":

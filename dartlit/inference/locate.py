@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
+from dartlit.domain.arrays import Floats
 from dartlit.domain.detections import Detections
 from dartlit.domain.framing import WHOLE, Box, ring_box, window_for
 from dartlit.domain.selection import Prediction
-from dartlit.inference.detector import RETRY_DEGREES, Detector
+from dartlit.inference.detector import RETRY_DEGREES, Detector, IsFinal, always, never
 from dartlit.inference.search import propose_rings
 from dartlit.inference.verify import shows_board
 from dartlit.media.photo import Photo
@@ -37,13 +38,17 @@ def locate(model: Detector, photo: Photo) -> Located | None:
     framing = model.manifest.framing
     # The search takes a while, and a cropped photo can do without it.
     rings = cache(partial(propose_rings, photo.pixels))
+
+    def is_cropped(calibration: Floats) -> bool:
+        return bool(np.abs(np.log(ring_box(calibration).size / framing.size)).max() < np.log(_CROPPED_WITHIN))
+
     for window, degrees in _views(rings, framing):
-        if found := _look(model, photo, window, degrees):
+        if found := _look(model, photo, window, degrees, is_cropped if window == WHOLE else never):
             break
     else:
         return None
-    if window != WHOLE or np.abs(np.log(found.ring.size / framing.size)).max() >= np.log(_CROPPED_WITHIN):
-        found = _look(model, photo, window_for(found.ring, framing), degrees) or found
+    if window != WHOLE or not is_cropped(cast(Floats, found.prediction.calibration)):
+        found = _look(model, photo, window_for(found.ring, framing), degrees, always) or found
     # The whole photo, which may hold more of the number ring than the window does.
     seen = model.orient(found.prediction, photo.pixels)
     if found.ring.size.min() < _ROOM_FOR_TWO and _has_another_board(model, photo, found.ring, rings()):
@@ -65,7 +70,7 @@ def _views(rings: Callable[[], Sequence[Box]], framing: Box) -> Iterator[tuple[B
 
 def _has_another_board(model: Detector, photo: Photo, ring: Box, proposals: Sequence[Box]) -> bool:
     others = [other for other in proposals if _apart(other, ring)][:_MOST_OTHERS]
-    looks = (_look(model, photo, window_for(other, model.manifest.framing), 0) for other in others)
+    looks = (_look(model, photo, window_for(other, model.manifest.framing), 0, never) for other in others)
     return any(look and _apart(look.ring, ring) for look in looks)
 
 
@@ -79,9 +84,9 @@ def _apart(first: Box, second: Box) -> bool:
     )
 
 
-def _look(model: Detector, photo: Photo, window: Box, degrees: float) -> Located | None:
+def _look(model: Detector, photo: Photo, window: Box, degrees: float, is_final: IsFinal) -> Located | None:
     image = photo.as_input(window)
-    detections = model.detect_turned(image, degrees)
+    detections = model.detect_turned(image, degrees, is_final)
     seen = model.select(detections)
     if seen.calibration is None or not shows_board(image, seen.calibration):
         return None

@@ -11,6 +11,8 @@ from dartlit.models.numerals.reader import read_numerals
 # The margins at which a reading confirms the model's own board, and at which it overrules it. A model
 # may have been fine-tuned on this very camera, and its file does not say so, so every model gets that credit.
 _CONFIRMS, _OVERRULES = 4.0, 8.0
+# Where a quarter of the ring confirms it by this much, the rest is left unread. A clear numeral gives 6.
+_FIRST_SECTORS, _BEYOND_DOUBT = 5, 12.0
 # A direction that was judged by eye agrees with a 20 that is this near.
 _AGREES_DEGREES = 1.25 * SECTOR_DEGREES
 
@@ -19,7 +21,9 @@ def orient(seen: Prediction, image: Pixels, twenty_degrees: float | None = None)
     """`seen` is in fractions of `image`, and `twenty_degrees` is clockwise from up in its pixels."""
     if seen.calibration is None:
         return seen
-    turn, margin = read_numerals(image, seen.calibration)
+    turn, margin = read_numerals(image, seen.calibration, _FIRST_SECTORS)
+    if turn != Turn() or margin < _BEYOND_DOUBT:
+        turn, margin = read_numerals(image, seen.calibration)
     readable = margin >= (_CONFIRMS if turn == Turn() else _OVERRULES)
     calibration = turn.of(seen.calibration) if readable else seen.calibration
     seen = replace(seen, calibration=calibration)

@@ -57,7 +57,7 @@ class Finetuning:
             output.mkdir(parents=True, exist_ok=True)
             (photos / run / weights.name).replace(weights)
         self.stage = "Comparing the new model with the old"
-        self._command(photos, "export", weights, "--before", "--output", export)
+        self._command(photos, "export", weights, "--before", "--any-size", "--output", export)
         models = "--model", old.absolute() if old.exists() else old, "--model", export
         printed = self._command(photos, "evaluate", *models, "--labels=labels.json", "--split=val", "--json")
         figures = next(json.loads(line) for line in printed if line.startswith("{"))

@@ -64,9 +64,7 @@ def test_the_ring_is_read_beyond_the_nets_crop():
     fitted = Turn(-4).of(calibration) * (0.5, 1)
     window = ring_box(fitted)
     model = Detector(manifest_of(Point(), SIDE, framing=WHOLE), Point(), run=None)
-    model.detect = lambda image: Detections(
-        (fitted - window.corner) / window.size, np.ones(4), np.arange(1, 5)
-    )
+    model.detect = lambda *_: Detections((fitted - window.corner) / window.size, np.ones(4), np.arange(1, 5))
     with mock.patch("dartlit.inference.locate.propose_rings", return_value=[window]):
         record = Scorer(model).score(wide)
     assert record["warnings"] == []
@@ -88,7 +86,7 @@ def test_without_numerals_the_board_is_as_the_model_says(scorer):
     ],
 )
 def test_a_weak_reading_never_overrules_the_model(monkeypatch, reading, turn, warnings):
-    monkeypatch.setattr(orienting, "read_numerals", lambda image, calibration: reading)
+    monkeypatch.setattr(orienting, "read_numerals", lambda *_: reading)
     seen = orienting.orient(Prediction(CLEAR_ROW.calibration_xy, np.empty((0, 2)), np.empty(0)), PICTURE)
     assert seen.warnings == warnings
     np.testing.assert_array_equal(seen.calibration, turn.of(CLEAR_ROW.calibration_xy))

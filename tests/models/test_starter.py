@@ -10,8 +10,10 @@ from dartlit import Scorer, score_darts
 from dartlit.cli.notebook import load_data
 from dartlit.data.synthetic.scene import draw_row
 from dartlit.domain.board import STANDARD_BOARD
+from dartlit.domain.framing import Box
 from dartlit.inference.detector import Detector
 from dartlit.inference.verify import shows_board
+from dartlit.models.point.tta import TtaVoteCoder
 from dartlit.models.starter import STARTER, model_path
 from tests.games import darts, film_camera
 from tests.running import SAMPLE_MODEL, dartlit, events, photos, scalars
@@ -87,6 +89,29 @@ def test_the_packaged_export_is_of_the_packaged_weights():
         np.testing.assert_allclose(export.run(image)[0], weights.run(image)[0], atol=0.01)
 
 
+@pytest.mark.parametrize("flags", [[], ["--any-size"], ["--any-size", "--layout=nhwc", "--dtype=uint8"]])
+def test_a_part_of_a_pair_gives_the_tip_that_the_whole_does(tmp_path, flags):
+    assert dartlit("export", "starter", "--before", *flags, "--output", tmp_path / "a.onnx") == 0
+    model = Detector.load(tmp_path / "a.onnx")
+    pair = np.dstack([film_camera().shoot(own) for own in (darts(0, 1), darts(0))])
+    (tip,) = model.select(model.detect(pair)).tips
+    part = Box.around(tip + np.array([[-0.2, -0.25], [0.15, 0.15]]))
+    seen = model.select(model.detect_within(pair[..., :3], pair[..., 3:], part))
+    np.testing.assert_allclose(seen.tips, [tip], atol=1 / 640)
+    # An export of one size sees the whole board all the same.
+    assert (seen.calibration is None) == bool(flags)
+
+
+def test_only_the_last_pass_over_an_uncropped_photo_takes_a_second_look(monkeypatch):
+    refined = []
+    monkeypatch.setattr(TtaVoteCoder, "refine", lambda coder, found, *_: refined.append(found) or found)
+    board = film_camera().shoot(darts(0))
+    for photo in board, paste(clutter(1500, 900), board, (600, 90)):
+        refined.clear()
+        assert Scorer.load().score(photo)["total"] == 20
+        assert len(refined) == 1
+
+
 def test_an_int8_export_keeps_the_second_input(tmp_path, capsys):
     Image.fromarray(film_camera().shoot(darts(1))).save(photo := tmp_path / "a.png")
     small = ["--before", "--int8", "--photos", photo, "--output", tmp_path / "small.onnx"]
@@ -130,7 +155,7 @@ def test_another_width_is_told_to_change_only_that(tmp_path, lifelike, capsys):
 
 
 def test_patches_are_refused_for_a_net_that_needs_the_whole_board(tmp_path, capsys):
-    assert dartlit("train", "model=tiny", "+data.patches=4", f"hydra.run.dir={tmp_path}") == 2
+    assert dartlit("train", "model=ssd", "+data.patches=4", f"hydra.run.dir={tmp_path}") == 2
     assert "data.patches needs model=point" in capsys.readouterr().err
 
 

@@ -7,6 +7,7 @@ from dartlit.domain.arrays import Floats, Pixels
 from dartlit.errors import UsageError
 from dartlit.models.manifest import Manifest
 from dartlit.models.registry import OwnFamilies
+from dartlit.models.starter import is_starter, model_path
 
 _NCNN = (".param", ".bin")
 
@@ -15,6 +16,8 @@ class Backend(Protocol):
     manifest: Manifest
     # Of the maps, where the file states them.
     stated_shapes: list[tuple[int, ...]] | None = None
+    # Whether it takes a part of a pair too.
+    any_size: bool = False
 
     def run(self, image: Pixels) -> list[Floats]:
         """One image at the input size to its raw maps, or a pair to those of its new darts."""
@@ -31,6 +34,11 @@ def model_files(path: Path) -> tuple[Path, ...]:
 
 
 def open_backend(path: Path, threads: int | None, own: OwnFamilies, device: str | None) -> Backend:
+    if is_starter(path) and device in (None, "cpu"):
+        from dartlit.inference.backends.starter_model import StarterBackend
+
+        return StarterBackend(threads)
+    path = model_path(path)
     if path.suffix.lower() in (".onnx", *_NCNN) and device not in (None, "cpu"):
         raise UsageError(f"{path} is an export, which runs on the CPU: {device} needs a .safetensors model")
     if path.suffix.lower() == ".onnx":

@@ -23,7 +23,7 @@ def checked_run(backend: Backend, family: Family, path: Path) -> RunNet:
 
     def run(image: Pixels) -> list[Floats]:
         maps = backend.run(image)
-        if manifest.output == "maps":
+        if manifest.output == "maps" and image.shape[:2] == (manifest.input.size,) * 2:
             check_shapes([head.shape for head in maps])
         if not all(np.isfinite(head).all() for head in maps):
             raise DartlitError(f"{path} gives NaN or infinity: its weights are damaged")

@@ -47,6 +47,9 @@ class OnnxBackend(Backend):
             self._session.get_modelmeta().custom_metadata_map.get(METADATA_KEY), path
         )
         self._check_ends(path)
+        self.any_size = (
+            sum(not isinstance(side, int) for side in self._session.get_inputs()[0].shape[1:]) == 2
+        )
         outputs = self._session.get_outputs()
         outputs = outputs[: len(outputs) // len(input_names(self.manifest.input))]
         self._outputs, shapes = [own.name for own in outputs], [tuple(own.shape[1:]) for own in outputs]

@@ -25,6 +25,8 @@ def _device_named(name: str | None) -> torch.device:
 
 
 class TorchBackend(Backend):
+    any_size = True
+
     def __init__(self, path: Path, threads: int | None, own: OwnFamilies, device: str | None) -> None:
         self._device = _device_named(device)
         net, self.manifest = load_model(path, own)

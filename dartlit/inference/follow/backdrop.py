@@ -1,5 +1,6 @@
 """What one camera remembers: its last settled picture, and the board under each scored dart."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -55,12 +56,15 @@ class Backdrop:
             serial: Footprint(project(np.linalg.inv(warp), tip), move(mask, warp, change.NOTHING))
             for serial, (tip, mask) in self.footprints.items()
         }
-        before, bare = move(self.before, warp, image), move(self.bare, warp, image)
-        return type(self)(before, bare, footprints, move(self.stirred, warp, change.NOTHING))
+        moved = self._with_pictures(lambda picture: move(picture, warp, image))
+        return replace(moved, footprints=footprints, stirred=move(self.stirred, warp, change.NOTHING))
 
     def lit_as(self, image: Pixels) -> Self:
-        lighting = Lighting.between(self.before, image)
-        return replace(self, before=lighting.apply(self.before), bare=lighting.apply(self.bare))
+        return self._with_pictures(Lighting.between(self.before, image).apply)
+
+    def _with_pictures(self, alter: Callable[[Pixels], Pixels]) -> Self:
+        before = alter(self.before)
+        return replace(self, before=before, bare=alter(self.bare) if self.footprints else before)
 
     def with_only(self, mask: Pixels, image: Pixels) -> Pixels:
         """The bare board, with one part of `image` on it."""
@@ -69,7 +73,7 @@ class Backdrop:
     def followed_by(self, image: Pixels, footprints: dict[int, Footprint], stirred: Pixels) -> Self:
         if not footprints:
             return self.of(image)
-        stirred = change.grow(stirred, _MARGIN_PX) if stirred.sum() < _MOST_STIRRED else change.NOTHING
+        stirred = change.grow(stirred, _MARGIN_PX) if change.area(stirred) < _MOST_STIRRED else change.NOTHING
         if footprints.keys() & self.footprints.keys():
             stirred = stirred | self.stirred
         under_darts = np.bitwise_or.reduce([stirred, *(own.reach for own in footprints.values())])

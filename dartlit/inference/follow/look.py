@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.framing import WHOLE, Box
 from dartlit.inference import change
 from dartlit.inference.before import detect_new
-from dartlit.inference.change import LEAST_PIXELS, NEAR_TIP, REACH, SAME_TIP
+from dartlit.inference.change import LEAST_PIXELS, NEAR_TIP, REACH, SAME_TIP, Blob, area
 from dartlit.inference.detector import Detector
 from dartlit.inference.follow.backdrop import Backdrop, Footprint
 from dartlit.inference.follow.new_tips import NewTip, TipFinder, candidates_in
@@ -18,6 +19,8 @@ from dartlit.inference.follow.occlusion import arm_in, edge_change
 _FILLED = 0.35
 # As a share of the side: a tip this far from something thick is a dart's with its flight, and no finger.
 _BEYOND_FINGERS = 0.17
+# How far from its change a tip may be, and a little more.
+_CONTEXT = REACH + 0.03
 
 
 class Look(NamedTuple):
@@ -38,30 +41,27 @@ def first_look(model: Detector, image: Pixels) -> Look:
     )
 
 
-def look(model: Detector, image: Pixels, backdrop: Backdrop, calibration: Floats) -> Look:
-    """`backdrop` is laid over the image already."""
-    small, footprints = change.shrink(image), backdrop.footprints
-    bare, earlier = change.shrink(backdrop.bare), change.shrink(backdrop.before)
-    foreground, stirred = change.compare(small, bare, calibration).shown, change.difference(small, earlier)
-    # Light that is matched badly must not pass for a dart that stays.
-    foreground &= 1 - (stirred & (2 * _distance(small, bare) < _distance(small, earlier)))
+def look(model: Detector, image: Pixels, backdrop: Backdrop, calibration: Floats, fits_board: bool) -> Look:
+    """`backdrop` is laid over the image already. Without `fits_board`, the net sees only what has changed."""
+    small, earlier, footprints = change.shrink(image), change.shrink(backdrop.before), backdrop.footprints
+    news = change.compare(small, earlier, calibration)
+    foreground = _foreground(small, earlier, backdrop, news.stirred, calibration)
     known = {serial: own for serial, own in footprints.items() if own.mask.any()}
     vacated = {serial for serial, own in known.items() if _filled(own, foreground) < _FILLED}
     before, refilled = backdrop.before, set[int]()
-    if vacated and all(_share(known[serial].mask, stirred) > _FILLED for serial in known.keys() - vacated):
+    if vacated and all(_share(known[own].mask, news.stirred) > _FILLED for own in known.keys() - vacated):
         # A new dart may stand where an old one did.
         refilled = known.keys() - vacated
-        vacated, before, earlier = set(known), backdrop.bare, bare
-    detections = detect_new(model, image, before)
-    news = change.compare(small, earlier, calibration)
+        vacated, before, earlier = set(known), backdrop.bare, change.shrink(backdrop.bare)
+        news = change.compare(small, earlier, calibration)
     edges = edge_change(small, earlier)
     finder = TipFinder(model, news, footprints, vacated, refilled, calibration, edges)
+    detections = detect_new(model, image, before, part=WHOLE if fits_board else _around(finder.blobs))
     tips, knocked = finder.find(detections)
     if footprints and finder.arrival and not any(tip.is_sure(model) for tip in tips):
         # Without the darts around it, the net may know it.
-        alone = finder.find(detect_new(model, backdrop.with_only(finder.arrival.mask, image), backdrop.bare))[
-            0
-        ]
+        lone_dart = backdrop.with_only(finder.arrival.mask, image)
+        alone, _ = finder.find(detect_new(model, lone_dart, backdrop.bare, part=_around([finder.arrival])))
         tips = max(tips, alone, key=lambda own: own[0].confidence if own else -1)
 
     standing = {}
@@ -79,7 +79,7 @@ def look(model: Detector, image: Pixels, backdrop: Backdrop, calibration: Floats
         for tip in tips[:1]
     )
     return Look(
-        model.select(detections).calibration,
+        model.select(detections).calibration if fits_board else None,
         tips,
         standing,
         news.shown | news.went,
@@ -87,13 +87,31 @@ def look(model: Detector, image: Pixels, backdrop: Backdrop, calibration: Floats
     )
 
 
+def _foreground(
+    small: Pixels, earlier: Pixels, backdrop: Backdrop, stirred: Pixels, calibration: Floats
+) -> Pixels:
+    """What stands before the bare board. It matters only where darts have been scored."""
+    if not backdrop.footprints:
+        return change.NOTHING
+    bare = change.shrink(backdrop.bare)
+    # Light that is matched badly must not pass for a dart that stays.
+    is_bare = stirred & (2 * _distance(small, bare) < _distance(small, earlier))
+    return np.asarray(change.compare(small, bare, calibration).shown & (1 - is_bare))
+
+
+def _around(blobs: list[Blob]) -> Box:
+    """All that the net needs to see of a dart whose change is among the blobs."""
+    xy = np.vstack([blob.xy for blob in blobs]) if blobs else np.full((1, 2), 0.5)
+    return Box.around(np.vstack([xy.min(axis=0) - _CONTEXT, xy.max(axis=0) + _CONTEXT]))
+
+
 def _filled(footprint: Footprint, foreground: Pixels) -> float:
-    core = footprint.core if footprint.core.sum() >= LEAST_PIXELS else footprint.mask
+    core = footprint.core if area(footprint.core) >= LEAST_PIXELS else footprint.mask
     return _share(core, change.grow(foreground, 1))
 
 
 def _share(part: Pixels, mask: Pixels) -> float:
-    return float((part & mask).sum() / part.sum())
+    return area(part & mask) / area(part)
 
 
 def _distance(image: Pixels, other: Pixels) -> Floats:
@@ -106,7 +124,7 @@ def _is_under_new_dart(place: Pixels, tips: list[NewTip]) -> bool:
 
 def _has_sagged(old: Footprint, foreground: Pixels, tips: list[NewTip]) -> bool:
     near = change.disc_mask(old.tip, NEAR_TIP)
-    return bool((foreground & near).sum() > max(old.core.sum() / 2, LEAST_PIXELS)) and not _is_under_new_dart(
+    return area(foreground & near) > max(area(old.core) / 2, LEAST_PIXELS) and not _is_under_new_dart(
         near, tips
     )
 
@@ -115,7 +133,7 @@ def _first_dart_stands(
     model: Detector, image: Pixels, xy: Floats, changed: Pixels, tips: list[NewTip]
 ) -> bool | None:
     """The board under it was never seen."""
-    if (changed & change.disc_mask(xy, REACH)).sum() < LEAST_PIXELS:
+    if area(changed & change.disc_mask(xy, REACH)) < LEAST_PIXELS:
         return True
     alone = candidates_in(model, model.decode(model.run(image)))
     if (np.linalg.norm(alone.xy - xy, axis=1) < SAME_TIP).any():

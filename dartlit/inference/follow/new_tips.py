@@ -9,7 +9,7 @@ import numpy as np
 from dartlit.domain.arrays import Floats
 from dartlit.domain.detections import DART, Detections
 from dartlit.inference import change
-from dartlit.inference.change import LEAST_PIXELS, REACH, SAME_TIP, Blob, Change
+from dartlit.inference.change import LEAST_PIXELS, REACH, SAME_TIP, Blob, Change, area
 from dartlit.inference.detector import Detector
 from dartlit.inference.follow.backdrop import Footprint
 from dartlit.inference.follow.occlusion import DART_EDGES, EdgeChange
@@ -64,11 +64,11 @@ class TipFinder:
         """
         self._model, self._news, self._scored, self._vacated = model, news, scored, vacated
         self._refilled, self._edges = refilled, edges
-        self._blobs = change.blobs_in(news.shown, LEAST_PIXELS)
+        self.blobs = change.blobs_in(news.shown, LEAST_PIXELS)
         self._face = change.board_mask(calibration, _CLEAR_RADIUS_MM)
         # As when an arm or a shadow has left.
-        self._messy = max(news.shown.sum(), news.went.sum()) > _DART_PIXELS[1]
-        self.arrival = None if self._messy or not self._blobs else self._arrival()
+        self._messy = max(area(news.shown), area(news.went)) > _DART_PIXELS[1]
+        self.arrival = None if self._messy or not self.blobs else self._arrival()
 
     def find(self, detections: Detections) -> tuple[list[NewTip], set[int]]:
         """The new tips, the likeliest first, and the scored darts that only lean another way."""
@@ -92,7 +92,7 @@ class TipFinder:
 
     def _arrival(self) -> Blob | None:
         """Something of a dart's size that has come, while little else has changed."""
-        largest, *others = self._blobs
+        largest, *others = self.blobs
         # A dark shaft on black leaves the flight apart from the barrel.
         parts = [
             own
@@ -101,13 +101,13 @@ class TipFinder:
         ]
         mask = np.bitwise_or.reduce([own.mask for own in (largest, *parts)])
         whole = Blob(mask, change.places_in(mask))
-        has_edges = (change.grow(mask, 1) & self._edges.new).sum() >= DART_EDGES
+        has_edges = area(change.grow(mask, 1) & self._edges.new) >= DART_EDGES
         return (
-            whole if has_edges and self._has_come(whole) and 2 * mask.sum() > self._news.shown.sum() else None
+            whole if has_edges and self._has_come(whole) and 2 * area(mask) > area(self._news.shown) else None
         )
 
     def _blobs_at(self, xy: Floats) -> list[Blob]:
-        return [blob for blob in self._blobs if blob.distance_to(xy) < REACH]
+        return [blob for blob in self.blobs if blob.distance_to(xy) < REACH]
 
     def _off_flights(self, found: Detections) -> Detections:
         """A net can take a flight's corner for a tip. The dart's other end is then the better guess."""
@@ -120,9 +120,9 @@ class TipFinder:
         return Detections(xy, confidences, found.classes).most_confident_first()
 
     def _has_come(self, blob: Blob, least: int = _DART_PIXELS[0], most_went: float = _MOST_WENT) -> bool:
-        came = int((blob.mask & self._news.came).sum())
+        came = area(blob.mask & self._news.came)
         near = change.grow(blob.mask, _KNOCK_PX)
-        if len(blob.xy) / 2 <= came and int((near & self._news.went).sum()) <= most_went * (came - least):
+        if len(blob.xy) / 2 <= came and area(near & self._news.went) <= most_went * (came - least):
             return True
         # The surround does not repeat, so there only the edges tell what came from what went.
         return len(blob.xy) >= least and self._edges.balance_in(near) > 0
@@ -163,7 +163,7 @@ class TipFinder:
         is_clear = self._has_come(arrival, _CLEAR_PIXELS, _CLEAR_MOST_WENT) and not self._vacated
         # A dart and its hard shadow make no slender shape, but a smaller one than a hand does.
         has_shape = change.axis_of(arrival.xy)[1] > _CLEAR_SLENDER or len(arrival.xy) < _SMALL_PIXELS
-        if is_clear and has_shape and (on_face := arrival.mask & self._face).sum() >= LEAST_PIXELS:
+        if is_clear and has_shape and area(on_face := arrival.mask & self._face) >= LEAST_PIXELS:
             end = change.thin_end(arrival)
             if not (change.disc_mask(end, SAME_TIP) & on_face).any():
                 end = max(change.places_in(on_face), key=lambda xy: np.linalg.norm(xy - end))

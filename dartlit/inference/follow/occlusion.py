@@ -27,8 +27,10 @@ def arm_in(changed: Pixels, image: Pixels, before: Pixels, calibration: Floats) 
     """What has come from the side, is thicker than a flight, and is no shadow."""
     box = np.ones((_ARM_RADIUS,) * 2, np.uint8)
     closed = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, box)
-    inside = cv2.erode(change.board_mask(calibration, change.WATCHED_MM), box, iterations=2, borderValue=(0,))
     cores = (cv2.distanceTransform(closed, cv2.DIST_L2, 3) > _ARM_RADIUS).astype(np.uint8)
+    if not cores.any():
+        return change.NOTHING
+    inside = cv2.erode(change.board_mask(calibration, change.WATCHED_MM), box, iterations=2, borderValue=(0,))
     for mask, _ in change.blobs_in(change.grow(cores, _ARM_RADIUS) & closed, _ARM_PIXELS):
         if (mask > inside).any() and np.mean(_edges_kept(image, before, mask) < _LOST_EDGE) > _ARM_COVERS:
             return mask
@@ -43,7 +45,7 @@ class EdgeChange(NamedTuple):
 
     def balance_in(self, mask: Pixels) -> int:
         """1 where something has clearly come, -1 where something has clearly gone, and otherwise 0."""
-        new, lost = (int((mask & own).sum()) for own in self)
+        new, lost = (change.area(mask & own) for own in self)
         return (new >= _MORE_EDGES * lost + DART_EDGES) - (lost >= _MORE_EDGES * new + DART_EDGES)
 
 

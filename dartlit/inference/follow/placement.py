@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from dartlit.domain.arrays import Floats, Pixels
-from dartlit.domain.board import SECTORS
+from dartlit.domain.board import SECTORS, STANDARD_BOARD
 from dartlit.domain.framing import Box, ring_box, window_for
-from dartlit.domain.homography import project
+from dartlit.domain.homography import fit_homography, project
 from dartlit.domain.orientation import Turn, is_mirrored
 from dartlit.domain.selection import Prediction
 from dartlit.domain.warnings import WarningCode
@@ -19,6 +19,10 @@ from dartlit.media.photo import Photo
 # As a share of the window: a fit that is further than this from the mean of those before is not averaged in.
 _AGREES = 0.012
 _LEAST_WEIGHT = 0.15
+_BOARD = STANDARD_BOARD.calibration_mm
+_TURNS = np.array(
+    [[Turn(own, mirrored).of(_BOARD) for own in range(len(SECTORS))] for mirrored in (False, True)]
+)
 
 
 @dataclass(frozen=True)
@@ -79,5 +83,6 @@ class Placement:
 
 def _nearest_turn(fit: Floats, wanted: Floats) -> Floats:
     mirrored = is_mirrored(fit) != is_mirrored(wanted)
-    turns = (Turn(sectors, mirrored).of(fit) for sectors in range(len(SECTORS)))
-    return min(turns, key=lambda own: np.abs(own - wanted).max())
+    # Of the board's own plane, so that one homography serves all twenty.
+    turns = project(fit_homography(_BOARD, fit), _TURNS[int(mirrored)])
+    return np.asarray(turns[np.abs(turns - wanted).max(axis=(1, 2)).argmin()])

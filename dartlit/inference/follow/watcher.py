@@ -11,6 +11,7 @@ from dartlit.inference.alignment import find_warp
 from dartlit.inference.detector import Detector
 from dartlit.inference.follow import motion
 from dartlit.inference.follow.backdrop import Backdrop, Footprint
+from dartlit.inference.follow.landmarks import track_board
 from dartlit.inference.follow.look import Look, first_look, look
 from dartlit.inference.follow.new_tips import NewTip
 from dartlit.inference.follow.occlusion import is_obscured
@@ -27,6 +28,8 @@ _MOST_SHIFT = 0.03
 _ACROSS, _ALONG = 0.002, 0.005
 _SLENDER = 2.0
 _MOST_STALE = 6
+# The board is the mean of the net's first fits, and then takes in one now and then, lest it drift.
+_FIRST_FITS, _REFIT_EVERY = 6, 12
 
 
 class Watcher:
@@ -35,6 +38,7 @@ class Watcher:
         self.placement: Placement | None = None
         self.backdrop: Backdrop | None = None
         self.blocked_since: float | None = None
+        self._looks = 0
         self._standing: dict[int, bool] = {}
         self._new: list[tuple[Measurement, Footprint]] = []
         self._seen: tuple[Pixels, Pixels] | None = None
@@ -65,7 +69,9 @@ class Watcher:
         placement, backdrop, image = found
         may_wait = time is not None and not self.is_overdue(time)
         is_covered = may_wait and _is_covered(image, backdrop, placement)
-        seen = None if is_covered else look(self.model, image, backdrop, placement.calibration)
+        self._looks += 1
+        fits_board = placement.fits < _FIRST_FITS or self._looks % _REFIT_EVERY == 0
+        seen = None if is_covered else look(self.model, image, backdrop, placement.calibration, fits_board)
         if seen is None or (seen.shows_arm and may_wait):
             self.blocked_since = time if self.blocked_since is None else self.blocked_since
             return None
@@ -112,7 +118,8 @@ class Watcher:
         self, placement: Placement, backdrop: Backdrop, photo: Photo
     ) -> tuple[Placement, Backdrop, Pixels] | None:
         image = photo.as_input(placement.window)
-        warp = find_warp(backdrop.before, image)
+        tracked = track_board(backdrop.before, image, placement.calibration)
+        warp = find_warp(backdrop.before, image) if tracked is None else tracked
         if warp is None and self._has_stayed(placement, image):
             warp = np.eye(3)
         if warp is not None and photo.size == placement.size:
@@ -120,7 +127,8 @@ class Watcher:
             if moved.is_within(self.model.manifest.framing, _MOST_SHIFT) and shows_board(
                 image, moved.calibration
             ):
-                read = moved.reread(self.model, photo.pixels)
+                is_known = tracked is not None and "numerals_unread" not in moved.warnings
+                read = moved if is_known else moved.reread(self.model, photo.pixels)
                 # A board that is turned by 36° aligns as if it were not.
                 if "numerals_unread" not in moved.warnings:
                     warp = warp @ fit_homography(read.calibration, moved.calibration)

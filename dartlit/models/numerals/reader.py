@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.board import SECTORS
 from dartlit.domain.orientation import Turn
-from dartlit.models.numerals.strip import normalise, unroll
+from dartlit.models.numerals.strip import SECTOR_WIDTH, normalise, unroll
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 # The channels, kernel and stride of each convolution.
@@ -20,6 +20,8 @@ LAYERS = ((16, 4, 2), (32, 3, 2), (32, 3, 1), (64, 3, 2), (96, 3, 1))
 CLASSES = 2 * len(SECTORS)
 # The chance that a sector shows something misleading, such as a logo. It bounds what any one can say.
 _MISLEADING = 0.1
+# So few that BLAS takes one thread. Others would go on spinning, on the cores that the net needs next.
+_ROWS_AT_ONCE = 5
 
 
 class Reading(NamedTuple):
@@ -28,9 +30,11 @@ class Reading(NamedTuple):
     margin: float
 
 
-def read_numerals(image: Pixels, calibration: Floats) -> Reading:
-    """`calibration` is a board fitted to the wires at any turn, in fractions of the image."""
-    return likeliest_turn(name_numerals(unroll(image, calibration), packaged_weights()))
+def read_numerals(image: Pixels, calibration: Floats, sectors: int = len(SECTORS)) -> Reading:
+    """From the first `sectors`. `calibration` is a board fitted at any turn, in fractions of the image."""
+    probabilities = np.full((len(SECTORS), CLASSES), 1 / CLASSES)
+    probabilities[:sectors] = name_numerals(unroll(image, calibration, sectors), packaged_weights())
+    return likeliest_turn(probabilities)
 
 
 def likeliest_turn(probabilities: Floats) -> Reading:
@@ -56,9 +60,11 @@ def name_numerals(strip: Pixels, weights: Mapping[str, Floats]) -> Floats:
     for index, (_, kernel, stride) in enumerate(LAYERS):
         padded = np.pad(maps, ((1, 1), (1, 1), (0, 0)))
         patches = sliding_window_view(padded, (kernel, kernel, maps.shape[2]))[::stride, ::stride]
-        outputs = patches.reshape(-1, len(weights[f"kernel{index}"])) @ weights[f"kernel{index}"]
+        outputs = (
+            patches.reshape(-1, _ROWS_AT_ONCE, len(weights[f"kernel{index}"])) @ weights[f"kernel{index}"]
+        )
         maps = np.maximum(outputs + weights[f"bias{index}"], 0).reshape(*patches.shape[:2], -1)
-    sectors = maps.max(axis=0).reshape(len(SECTORS), -1, maps.shape[2]).max(axis=1)
+    sectors = maps.max(axis=0).reshape(strip.shape[1] // SECTOR_WIDTH, -1, maps.shape[2]).max(axis=1)
     logits = sectors @ weights["kernel"] + weights["bias"]
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))

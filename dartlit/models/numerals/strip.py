@@ -28,16 +28,16 @@ def _places_mm() -> Floats:
     return polar_to_board(radii[:, None], WIRE_DEGREES[0] + 360 * along).astype(np.float32)
 
 
-def unroll(image: Pixels, calibration: Floats) -> Pixels:
+def unroll(image: Pixels, calibration: Floats, sectors: int = len(SECTORS)) -> Pixels:
     """`calibration` is in fractions of the image. What lies beyond the image is black."""
     ring = ring_box(calibration).size.clip(max=1)
     while ((sides := np.array(image.shape[1::-1])) * ring > _WIDEST_RING).any():
         image = cv2.resize(image, np.where(sides * ring > _WIDEST_RING, sides // 2, sides).tolist())
     # OpenCV warps with pixel centres at integers.
     board_to_px = fit_homography(STANDARD_BOARD.calibration_mm, calibration * sides - 0.5)
-    places = cv2.perspectiveTransform(_places_mm(), board_to_px)
+    places = cv2.perspectiveTransform(_places_mm()[:, : OVERSAMPLING * SECTOR_WIDTH * sectors], board_to_px)
     fine = cv2.remap(image, places, None, cv2.INTER_LINEAR)
-    return cv2.resize(fine, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
+    return cv2.resize(fine, (SECTOR_WIDTH * sectors, HEIGHT), interpolation=cv2.INTER_AREA)
 
 
 def normalise(strip: Pixels) -> Floats:

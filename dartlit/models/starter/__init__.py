@@ -5,6 +5,7 @@ from pathlib import Path
 from dartlit.errors import DartlitError
 
 STARTER = Path("starter")
+SINGLE_EXPORT, PAIR_EXPORT = (Path(__file__).with_name(name) for name in ("model.onnx", "pair.onnx"))
 
 
 def is_starter(path: Path) -> bool:
@@ -16,9 +17,3 @@ def model_path(path: Path) -> Path:
     if not is_starter(path) and not path.is_file():
         raise DartlitError(f"there is no model file at {path}")
     return Path(__file__).with_name("model.safetensors") if is_starter(path) else path
-
-
-def scoring_path(path: Path, device: str | None) -> Path:
-    """On the CPU the starter is its ONNX export, which needs no torch and starts sooner."""
-    file = model_path(path)
-    return file.with_suffix(".onnx") if is_starter(path) and device in (None, "cpu") else file

@@ -63,6 +63,22 @@ def test_a_disturbance_is_no_event(scorer, disturbed):
     assert [event["frame"] for event in events if event["event"] != "board"] == [4, 13]
 
 
+def test_once_the_board_is_known_the_net_sees_only_what_changed():
+    model, areas = Detector.load(STARTER), []
+    run = model.run
+    model.run = lambda image: areas.append(image.shape[0] * image.shape[1] / 640**2) or run(image)
+    visit = [darts(0), darts(0, 1), darts(0, 1, 2), darts()]
+    follower = Follower(Scorer(model))
+    for moment in [darts(), *visit, *visit]:
+        follower.feed(film_camera().shoot(moment), time=None)
+    areas.clear()
+    events = [
+        event for moment in visit[:3] for event in follower.feed(film_camera().shoot(moment), time=None)
+    ]
+    assert words(events) == SEGMENTS
+    assert 0 < sum(areas) < 1.2
+
+
 def test_a_soft_shadow_of_a_darts_size_is_no_throw(scorer):
     board = film_camera().shoot(darts())
     shade = cv2.GaussianBlur(cv2.line(np.ones((640, 640)), (230, 400), (300, 440), 0.5, 22), (0, 0), 9)
