@@ -3,6 +3,7 @@ defaults:
   - _self_
   - model: tiny
   - data: synthetic
+  - optional pairing: ${model}_${data}
   - augment: default
   - experiment: null
   - override hydra/job_logging: none
@@ -23,6 +24,10 @@ data:
   epoch_images: null
   workers: null
   cache_mb: 512
+
+augment:
+  p: 0.9
+  relight: true
 
 paste:
   rendered_darts: 0

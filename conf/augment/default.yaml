@@ -1,8 +1,6 @@
 # @package _global_
 # Steps run in this order. Set one to null to leave it out.
 augment:
-  p: 0.9
-  relight: true
   steps:
     warp:
       _target_: dartlit.training.data.board_warp.BoardWarp

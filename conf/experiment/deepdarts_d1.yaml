@@ -3,6 +3,7 @@
 defaults:
   - override /data: deepdarts_d1
   - override /augment: paper
+  - override /pairing: null
 
 keep: last
 model:

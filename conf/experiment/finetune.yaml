@@ -14,10 +14,11 @@ model:
 data:
   input_size: 704
   # Large enough for the far context.
-  patches: 5
   patch_size: 224
-  epoch_images: 1500
-  batch_size: 3
+  # Many from each image, which takes longer to make than five patches take to learn from.
+  patches: 15
+  epoch_images: 500
+  batch_size: 1
 paste:
   rendered_darts: 6
   own_darts: 4

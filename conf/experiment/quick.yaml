@@ -1,5 +1,8 @@
 # @package _global_
 # About ten minutes on two cores, whatever the size of the set.
+defaults:
+  - override /pairing: null
+
 model:
   width: 0.25
 data:

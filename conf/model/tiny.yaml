@@ -15,3 +15,10 @@ loss:
   classes: 0.5
   calibration: 0.3
   neighbour_reach: 0.3
+
+data:
+  patches: null
+  patch_size: 160
+  patch_tips_p: 0.35
+  patch_calibration_p: 0.15
+  mixed_batches: 6

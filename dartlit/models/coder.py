@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,6 +43,10 @@ class Coder(ABC):
     @abstractmethod
     def decode(self, maps: Sequence[Floats], least_confidence: float) -> Detections:
         """A net's raw maps to detections, before NMS."""
+
+    def for_patches(self, side: int) -> Self:
+        """The coder of targets that will be cut into patches of this side."""
+        return self
 
     def refine(
         self, detections: Detections, image: Pixels, maps: Sequence[Floats], selection: Selection, run: RunNet

@@ -32,7 +32,7 @@ class Family(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    # The stride of its maps, where the net sees so little around a cell that it can train on patches.
+    # The stride of its coarsest map, where the net sees so little around a cell that it can train on patches.
     patch_stride: ClassVar[int | None] = None
     # The fields that change the shapes or the meaning of its weights.
     net_keys: ClassVar[tuple[str, ...]] = ()

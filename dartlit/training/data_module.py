@@ -50,20 +50,22 @@ class DartDataModule(LightningDataModule):
         sampler = DrawSampler(len(rows), loading.epoch_images or len(rows), plan.seed, *self._rank_of())
         # Workers start on a resumed epoch before Lightning has restored its own count.
         sampler.set_epoch(self._first_epoch)
-        size, patches = loading.input_size, None
+        size, patches, coder = loading.input_size, None, self.coder
         if loading.patches and (stride := plan.family.patch_stride):
             size = stride * round(loading.patch_zoom * size / stride)
+            side, relight = min(loading.patch_size, size), plan.augmentation.relight
             patches = Patches(
-                loading.patches, min(loading.patch_size, size), stride, plan.augmentation.relight
+                loading.patches, side, stride, relight, loading.patch_tips_p, loading.patch_calibration_p
             )
+            coder = plan.family.coder(size).for_patches(side)
         pairs = plan.manifest.input.before
         paster = Paster(
             plan.pasting, rows, self.images, size, plan.manifest.board, plan.augmentation.relight, pairs
         )
         read = self.task.reader(self._reader(rows, size, paster))
-        encode = UsualTurn(partial(self.task.encode, plan.family.coder(size)), rows)
+        encode = UsualTurn(partial(self.task.encode, coder), rows)
         samples = Samples(rows, size, read, encode, plan.augmentation, patches, pairs)
-        return self._loader(samples, sampler, loading.mixed_batches)
+        return self._loader(samples, sampler, loading.mixed_batches if patches else 1)
 
     def val_dataloader(self) -> DataLoader[Any]:
         rows, size = self.splits.val, self._loading.input_size

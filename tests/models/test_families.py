@@ -25,6 +25,7 @@ POINTS = Keypoints(
 LOSSES = {
     "hard": (Tiny(), GridLoss()),
     "soft": (Tiny(), GridLoss(neighbour_reach=0.3)),
+    "centre": (Tiny(), GridLoss(neighbour_reach=0.3, centre=4)),
     "two-heads": (Tiny(heads=2), GridLoss()),
     "ssd": (Ssd(), PriorLoss(negatives_per_match=30)),
     "point": (Point(), VoteLoss()),

@@ -1,12 +1,18 @@
 import shutil
 from itertools import chain
 
+import cv2
+import numpy as np
 import pytest
 import torch
 
+from dartlit.cli.config.overrides import compose_config
 from dartlit.cli.notebook import load_data
 from dartlit.data.datasets.image_folder import ImageFolder
+from dartlit.domain.detections import Keypoints
 from dartlit.errors import DartlitError
+from dartlit.models.tiny import Tiny
+from dartlit.models.tiny.coder import GridCoder
 from dartlit.training.data.samples import DrawSampler
 from tests.running import photos
 
@@ -26,10 +32,59 @@ def two_epochs(*overrides):
     return images
 
 
-def test_a_batch_at_800():
-    batch = next(iter(data_module().train_dataloader()))
+def first_batch(*overrides):
+    return next(iter(data_module("data.mixed_batches=1", *overrides).train_dataloader()))
+
+
+class OwnTiny(Tiny):
+    pass
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        "data.patches=0",
+        "+data.patches=0",
+        "experiment=quick",
+        "data=lifelike",
+        f"model._target_={__name__}.OwnTiny",
+    ],
+)
+def test_a_batch_at_800(overrides):
+    batch = first_batch(overrides, "data.input_size=800", "data.batch_size=4")
     assert (batch.images.shape, batch.images.dtype) == ((4, 800, 800, 3), torch.uint8)
     assert [target.shape for target in batch.targets] == [(4, 30, 50, 50)]
+
+
+def test_the_default_run_trains_on_patches_and_validates_on_the_same_whole_images():
+    assert first_batch().images.shape == (40, 160, 160, 3)
+    assert first_batch("data.input_size=256").images.shape == (2, 256, 256, 3)
+    paired, plain = (load_data([own]) for own in ("model=tiny", "model=ssd"))
+    assert paired.splits.val == plain.splits.val
+    assert max(len(row.tips) for row in paired.splits.train) == 36
+    assert next(iter(paired.val_dataloader())).images.shape == (2, 800, 800, 3)
+
+
+@pytest.mark.parametrize("recipe", ["deepdarts_d1", "deepdarts_d2"])
+def test_the_papers_recipes_take_nothing_of_that(recipe):
+    config = compose_config([f"experiment={recipe}", "data=synthetic"])
+    assert ("centre" in config.loss, config.loss.objectness, config.augment.p) == (False, 2, 0.8)
+    assert not {"patch_share", "train_darts"} & set(config.data)
+
+
+def test_a_patch_of_a_grid_is_labelled_as_a_small_image_would_be():
+    data = data_module("model.heads=2", "data.patches=40", "data.epoch_images=1", "augment=none")
+    (row,), (images, targets, _) = data.splits.train, next(iter(data.train_dataloader()))
+    whole, kinds = data.images.read(row, 800), set()
+    for image, *own in zip(images.numpy(), *(target.numpy() for target in targets), strict=True):
+        corner = cv2.minMaxLoc(cv2.matchTemplate(whole[::8, ::8], image[::8, ::8], cv2.TM_SQDIFF))[2]
+        xy, classes = (row.keypoints.xy * 800 - np.multiply(corner, 8)) / 160, row.keypoints.classes
+        inside = ((xy >= 0) & (xy < 1)).all(axis=1)
+        wanted = GridCoder(160, 0.125, (16, 32)).encode(Keypoints(xy[inside], classes[inside]))
+        for target, expected in zip(own, wanted, strict=True):
+            np.testing.assert_allclose(target, expected, atol=1e-4)
+        kinds |= set(classes[inside])
+    assert kinds == {0, 1, 2, 3, 4}
 
 
 def test_draws_differ_between_workers_and_epochs_and_repeat_for_a_seed():

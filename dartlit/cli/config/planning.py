@@ -1,7 +1,7 @@
 """From a composed config to the plan of a run."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from inspect import signature
 from pathlib import Path
 from typing import Annotated, Any, Literal, cast
@@ -19,6 +19,7 @@ from dartlit.data.datasets.source import Source
 from dartlit.domain.board import Board
 from dartlit.domain.selection import Selection
 from dartlit.errors import UsageError
+from dartlit.models.family import Family
 from dartlit.models.manifest import Manifest
 from dartlit.models.registry import manifest_keys, packaged_families
 from dartlit.models.starter import STARTER, is_starter
@@ -100,14 +101,11 @@ def plan_run(values: Section, folder: Path) -> Plan:
         board=build(Board, "board", top.board),
         origin=top.origin,
     )
-    if loading.patches and not family.patch_stride:
-        able = " or ".join(f"model={name}" for name, kind in packaged_families().items() if kind.patch_stride)
-        raise UsageError(f"data.patches needs {able}: this net must see the whole board")
     trainer = validate(TrainerOptions, "trainer", top.trainer)
     return Plan(
         folder=RunFolder(folder),
         source=source,
-        loading=loading,
+        loading=_plan_patches(loading, family),
         augmentation=_build_augmentation(augment),
         pasting=build(Pasting, "paste", top.paste),
         family=family,
@@ -132,6 +130,17 @@ def plan_data(section: Section) -> tuple[Source, Loading]:
     check_keys("data", arguments, [*signature(Loading).parameters, *signature(kind).parameters])
     loading, rest = _split_keys(section, signature(Loading).parameters)
     return build_target("data", rest, targets.SOURCE), validate(Loading, "data", loading)
+
+
+def _plan_patches(loading: Loading, family: Family) -> Loading:
+    if loading.patches and not family.patch_stride:
+        able = " or ".join(f"model={name}" for name, kind in packaged_families().items() if kind.patch_stride)
+        raise UsageError(f"data.patches needs {able}: this net must see the whole board")
+    # Another's net may take one size alone, so it gets patches only where they are asked for by number.
+    is_ours = type(family) in packaged_families().values() and not getattr(family, "backbone", None)
+    if loading.patches is None and family.patch_stride and is_ours:
+        return replace(loading, patches=loading.patches_for_share)
+    return loading
 
 
 def _split_keys(section: Section, keys: Collection[str]) -> tuple[Section, Section]:

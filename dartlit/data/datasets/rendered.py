@@ -37,9 +37,11 @@ class RenderedSet:
     val_images: PositiveInt
     test_images: NonNegativeInt = 0
     render_seed: NonNegativeInt = 0
+    # May be more than a game has: drawing the board costs as much as drawing ten darts.
+    train_darts: PositiveInt = 3
 
     def load(self, board: Board) -> tuple[Splits, Images]:
-        train = plain.invent_rows("train", self.train_images, self.render_seed, board)
+        train = plain.invent_rows("train", self.train_images, self.render_seed, board, self.train_darts)
         val = plain.invent_rows("val", self.val_images, self.render_seed, board)
         test = plain.invent_rows("test", self.test_images, self.render_seed, board)
         return Splits(train, val, test), RenderedImages(plain.draw_row, self.render_seed, board)
@@ -47,8 +49,6 @@ class RenderedSet:
 
 @dataclass(frozen=True)
 class LifelikeSet(RenderedSet):
-    # More than a game has: drawing the board costs as much as drawing ten darts.
-    train_darts: PositiveInt = 3
     trebles_p: Chance = 0.0
     rigs_p: Chance = 0.0
     groups_p: Chance = 0.0

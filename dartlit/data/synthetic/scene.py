@@ -13,16 +13,16 @@ from dartlit.domain.arrays import Pixels
 from dartlit.domain.board import Board, polar_to_board
 from dartlit.domain.homography import fit_homography, project
 
-_CHANCE_OF_0_TO_3_DARTS = (0.04, 0.32, 0.32, 0.32)
+_EMPTY_P = 0.04
 
 
-def invent_rows(split: SplitName, count: int, seed: int, board: Board) -> list[Row]:
+def invent_rows(split: SplitName, count: int, seed: int, board: Board, most_darts: int = 3) -> list[Row]:
     """A longer list starts with the rows of a shorter one, and no two splits share a row."""
     rng = np.random.default_rng([seed, zlib.crc32(split.encode())])
-    rows = []
+    rows, chances = [], [_EMPTY_P] + [(1 - _EMPTY_P) / most_darts] * most_darts
     for index in range(count):
         calibration = random_calibration(rng, board)
-        darts = rng.choice(len(_CHANCE_OF_0_TO_3_DARTS), p=_CHANCE_OF_0_TO_3_DARTS)
+        darts = rng.choice(len(chances), p=chances)
         radii = 1.08 * board.double_outer_mm * rng.random(darts) ** 0.6
         tips_mm = polar_to_board(radii, rng.uniform(0, 360, darts))
         tips = project(fit_homography(board.calibration_mm, calibration), tips_mm)

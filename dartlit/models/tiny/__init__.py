@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 class Tiny(BackboneFamily):
+    patch_stride = 32
     net_keys = ("width", "backbone", "heads")
 
     name: str = "tiny"

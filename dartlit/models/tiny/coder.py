@@ -1,7 +1,8 @@
 """YOLO's grid: keypoints are small boxes, each in one anchor of the cell that holds it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -34,6 +35,10 @@ class GridCoder(BoxCoder):
     def anchor_cells(self) -> float:
         """The side of every anchor, in cells. All heads share it, as ncnn's layer requires."""
         return self.box_size * self.input_size / min(self.strides)
+
+    def for_patches(self, side: int) -> Self:
+        """A target's box is a share of what the net sees."""
+        return replace(self, box_size=self.box_size * self.input_size / side)
 
     def encode(self, keypoints: Keypoints) -> list[Floats]:
         """One target `[30, G, G]` a head."""

@@ -35,17 +35,20 @@ class GridLoss:
     # Of a calibration point, against a dart: they are more, and far easier to learn.
     calibration: Weight = 1.0
     neighbour_reach: Chance = 0.0
+    # L1 on the centre. CIoU alone is content with a small box anywhere inside the true one.
+    centre: Weight = 0.0
 
     def __call__(
         self, maps: Sequence[Tensor], targets: Sequence[Tensor], coder: GridCoder
     ) -> dict[str, Tensor]:
         heads = [self._head(raw, target, coder) for raw, target in zip(maps, targets, strict=True)]
-        box, objectness, classes = torch.stack(heads).mean(dim=0)
-        return {
+        box, objectness, classes, centre = torch.stack(heads).mean(dim=0)
+        terms = {
             "box": self.box * box,
             "objectness": self.objectness * objectness,
             "class": self.classes * classes,
         }
+        return terms | {"centre": self.centre * centre} if self.centre else terms
 
     def _head(self, raw: Tensor, target: Tensor, coder: GridCoder) -> Tensor:
         grid = raw.shape[-1]
@@ -57,6 +60,7 @@ class GridLoss:
         sizes = values[:, SIZE].clamp(max=LARGEST_LOG_SIZE).exp() * coder.anchor_cells
         predicted_boxes = _corners(values[:, OFFSET].sigmoid(), sizes)
         box = complete_box_iou_loss(predicted_boxes, _corners(wanted[:, OFFSET], wanted[:, SIZE] * grid))
+        centre = (values[:, OFFSET].sigmoid() - wanted[:, OFFSET].clamp(0, 1)).abs().sum(dim=1)
         classes = functional.cross_entropy(values[:, CLASS], wanted[:, CLASS], reduction="none")
 
         logits = raw[..., OBJECTNESS]
@@ -66,9 +70,8 @@ class GridLoss:
         objectness = focus * functional.binary_cross_entropy_with_logits(logits, soft, reduction="none")
         weight = torch.where(wanted[:, CLASS][:, DART] > 0, 1.0, self.calibration)
         objectness = objectness * torch.ones_like(logits).index_put(slots, weight)
-        return (
-            torch.stack([(box * weight * share).sum(), objectness.sum(), (classes * share).sum()]) / keypoints
-        )
+        terms = (box * weight * share, objectness, classes * share, centre * share)
+        return torch.stack([term.sum() for term in terms]) / keypoints
 
     def _assign(self, target: Tensor) -> tuple[tuple[Tensor, ...], Tensor, Tensor]:
         """The slots that answer for a keypoint, their targets, and their shares of it from 0 to 1."""

@@ -29,9 +29,11 @@ class MixingLoader(DataLoader[Any]):
 
 def _mix(batches: Sequence[Batch]) -> Iterator[Batch]:
     """Each batch keeps its size and its indices, which then only count images."""
-    images = torch.cat([batch.images for batch in batches])
-    targets = [torch.cat(parts) for parts in zip(*(batch.targets for batch in batches), strict=True)]
+    columns = zip(*([batch.images, *batch.targets] for batch in batches), strict=True)
+    patches = [[patch for part in column for patch in part] for column in columns]
     # The images are in random order already, so one fixed deal will do, and a resumed run repeats it.
-    order = torch.from_numpy(np.random.default_rng(0).permutation(len(images)))
-    for batch, hand in zip(batches, order.split([len(batch.images) for batch in batches]), strict=True):
-        yield Batch(images[hand], [target[hand] for target in targets], batch.indices)
+    order = iter(np.random.default_rng(0).permutation(len(patches[0])))
+    for batch in batches:
+        hand = list(islice(order, len(batch.images)))
+        images, *targets = (torch.stack([column[place] for place in hand]) for column in patches)
+        yield Batch(images, targets, batch.indices)

@@ -12,6 +12,8 @@ from dartlit.training.distributed.hardware import has_fast_bfloat16
 _QUINTIC = (3.4445, -4.7750, 2.0315)
 _ITERATIONS = 5
 _MOMENTUM = 0.9
+# The cost grows with the square of the rows, and would rival the net's own. So wide layers go in blocks.
+_MOST_ROWS = 192
 
 
 def _orthogonalise(matrix: Tensor) -> Tensor:
@@ -53,9 +55,12 @@ class Muon(torch.optim.AdamW):
             momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
             self.state[weight].setdefault("step", torch.zeros(()))  # AdamW looks for it in a checkpoint
             momentum.lerp_(weight.grad, 1 - _MOMENTUM)
-            matrix = weight.grad.lerp(momentum, _MOMENTUM).flatten(1)
-            update = _orthogonalise(matrix).reshape(weight.shape)
             weight.mul_(1 - group["lr"] * group["weight_decay"])
-            # Scaled to the size of an AdamW update, so that one learning rate serves both.
-            weight.add_(update, alpha=-group["lr"] * 0.2 * max(matrix.shape) ** 0.5)
+            blocks = -(-len(weight) // _MOST_ROWS)
+            # Channels-last, which flattens with no copy.
+            ahead = weight.grad.lerp_(momentum, _MOMENTUM).movedim(1, -1)
+            for rows, wanted in zip(weight.movedim(1, -1).chunk(blocks), ahead.chunk(blocks), strict=True):
+                update = _orthogonalise(wanted.flatten(1))
+                # Scaled to the size of an AdamW update, so that one learning rate serves both.
+                rows.add_(update.reshape(rows.shape), alpha=-group["lr"] * 0.2 * max(update.shape) ** 0.5)
             weight.grad = None  # AdamW passes over it

@@ -41,3 +41,18 @@ def test_muon_agrees_with_torchs_on_the_flattened_kernel(shape):
         theirs.step()
     assert (kernel.flatten(1) - matrix).norm() < 0.05 * (matrix - start).norm()
     torch.testing.assert_close(net[1].bias, torch.full([shape[0]], -0.03))
+
+
+def test_muon_takes_a_wide_layer_as_two_narrow_ones():
+    torch.manual_seed(0)
+    wide = nn.Conv2d(32, 256, 3, bias=False).to(memory_format=torch.channels_last)
+    halves = nn.Sequential(*(nn.Conv2d(32, 128, 3, bias=False) for _ in range(2)))
+    start, wide.weight.grad = wide.weight.detach().clone(), torch.randn_like(wide.weight)
+    for half, weight, gradient in zip(halves, start.chunk(2), wide.weight.grad.chunk(2), strict=True):
+        half.weight.data, half.weight.grad = weight.clone(), gradient.clone()
+    for net in wide, halves:
+        Muon(net, lr=0.01, weight_decay=0.1).step()
+    assert (wide.weight - start).square().mean().sqrt().item() == pytest.approx(0.002, rel=0.3)
+    assert (wide.weight - torch.cat([half.weight for half in halves])).norm() < 0.02 * (
+        wide.weight - start
+    ).norm()
