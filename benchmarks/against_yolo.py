@@ -4,46 +4,27 @@ The first run installs Ultralytics, in an environment of its own.
 """
 
 import argparse
-import os
-import subprocess
-import sys
-import sysconfig
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
+from typing import TypeAlias
 
 import cv2
 import onnxruntime
+from peer import ENVIRONMENT, run_yolo
 from real_sets import VAL_FOLDERS, root_of
 
-from dartlit import Scorer
+from dartlit import Follower, Scorer
 from dartlit.inference.detector import Detector
 from dartlit.media.files import media_in
 
 SET, THREADS = "cabinet", 2
-
-
-def _yolo_python(environment: Path) -> Path:
-    python = Path(sysconfig.get_path("scripts", "venv", {"base": str(environment)}), "python")
-    if not (environment / ".installed").exists():
-        subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-        # Without its dependencies at first, which would bring an OpenCV that needs a display.
-        needs = (
-            "torch torchvision onnx onnxscript opencv-python-headless matplotlib pillow polars psutil pyyaml"
-        )
-        for packages in (["--no-deps", "ultralytics"], [*needs.split(), "requests", "scipy"]):
-            subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
-        (environment / ".installed").touch()
-    return python
-
-
-def _export_yolo(python: Path, size: int, scratch: Path) -> Path:
-    offline = {"YOLO_OFFLINE": "1", "YOLO_AUTOINSTALL": "false", "YOLO_CONFIG_DIR": str(scratch)}
-    command = [str(python), str(Path(__file__).absolute().with_name("yolo11n.py")), str(size)]
-    subprocess.run(command, check=True, cwd=scratch, env=os.environ | offline, stdout=sys.stderr)
-    return scratch / "yolo11n.onnx"
+# From a photo to the seconds that it took.
+Timer: TypeAlias = Callable[[Path], float]
 
 
 def _yolo_scorer(path: Path, size: int) -> Callable[[Path], object]:
@@ -61,15 +42,46 @@ def _yolo_scorer(path: Path, size: int) -> Callable[[Path], object]:
     return score
 
 
-def _milliseconds(scorers: Mapping[str, Callable[[Path], object]]) -> dict[str, float]:
-    """Means, since some photos take a second pass. They take turns, so that a busy moment slows all."""
-    seconds: dict[str, list[float]] = {name: [] for name in scorers}
-    for photo in 3 * media_in(root_of(SET) / VAL_FOLDERS[SET]):
-        for name, score in scorers.items():
-            start = time.perf_counter()
-            score(photo)
-            seconds[name].append(time.perf_counter() - start)
-    return {name: 1000 * mean(own[1:]) for name, own in seconds.items()}
+def _seconds(score: Callable[[Path], object], photo: Path) -> float:
+    start = time.perf_counter()
+    score(photo)
+    return time.perf_counter() - start
+
+
+def _compare(title: str, turns: Sequence[Sequence[Path]], ours: Timer, theirs: Timer) -> None:
+    """Means, since some photos take longer. In turns, so that a busy minute slows both.
+
+    A turn's first photo is left out: the other's threads may still be spinning.
+    """
+    seconds = [[[timer(file) for file in files][1:] for timer in (ours, theirs)] for files in turns]
+    own, other = (1000 * mean(chain(*parts)) for parts in zip(*seconds, strict=True))
+    print(f"{title}: {own:.1f} ms, and YOLO11n {other:.1f} ms, which is {other / own:.2f} times as long")
+
+
+def photos(scorer: Scorer, yolo: Timer) -> None:
+    _compare(
+        "A photo", 3 * [media_in(root_of(SET) / VAL_FOLDERS[SET])], partial(_seconds, scorer.score), yolo
+    )
+
+
+def throws(scorer: Scorer, yolo: Timer) -> None:
+    """The stills of real fixed cameras, with the empty board between darts."""
+    rig = root_of(SET).parents[1] / "field/rig"
+    followers = {rig / f"cam{camera}": Follower(scorer) for camera in range(3)}
+
+    def throw(file: Path) -> float:
+        feed = partial(followers[file.parent].feed, time=None)
+        feed(rig / f"empty_{file.parent.name}.jpg")
+        return _seconds(feed, file)
+
+    _compare("A followed throw", [media_in(folder) for folder in followers], throw, yolo)
+
+
+def visits(scorer: Scorer, yolo: Timer) -> None:
+    """Stills in which earlier darts stand, or have just been taken out."""
+    feed = partial(Follower(scorer).feed, time=None)
+    stills = media_in(root_of("faceon") / VAL_FOLDERS["faceon"])
+    _compare("A throw of a followed visit", 3 * [stills], partial(_seconds, feed), yolo)
 
 
 def main() -> None:
@@ -77,18 +89,18 @@ def main() -> None:
     parser.add_argument(
         "model", nargs="?", type=Path, default="starter", help="the starter, or an ONNX export"
     )
-    parser.add_argument("--environment", type=Path, default=Path("runs/ultralytics"))
+    parser.add_argument("--environment", type=Path, default=ENVIRONMENT)
     options = parser.parse_args()
-    python = _yolo_python(options.environment.absolute())
     model = Detector.load(options.model, THREADS)
     size = model.manifest.input.size
     cv2.setNumThreads(THREADS)
     with TemporaryDirectory() as scratch:
-        theirs = _yolo_scorer(_export_yolo(python, size, Path(scratch)), size)
-    times = _milliseconds({"dartlit": Scorer(model).score, "YOLO11n": theirs})
-    for name, own in times.items():
-        print(f"{name} at {size} px: {own:.1f} ms a photo")
-    print(f"Ratio: {times['YOLO11n'] / times['dartlit']:.2f}")
+        run_yolo(options.environment, Path(scratch), "export", size)
+        yolo = partial(_seconds, _yolo_scorer(Path(scratch, "yolo11n.onnx"), size))
+    print(f"At {size} px")
+    photos(Scorer(model), yolo)
+    throws(Scorer(model), yolo)
+    visits(Scorer(model), yolo)
 
 
 if __name__ == "__main__":

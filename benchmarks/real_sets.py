@@ -32,11 +32,14 @@ def evaluate(model: object, name: str) -> dict[str, Any]:
     return dict(json.loads(dartlit("evaluate", "--model", model, *rows, "--json")))
 
 
+def data_overrides(name: str) -> list[str]:
+    return [f"data.root={root_of(name)}", f"data.val_folders=[{VAL_FOLDERS[name]}]"]
+
+
 def finetune(name: str, run: Path, *overrides: str) -> dict[str, Any]:
     """The validation figures. A finished run is read, and a broken one carried on."""
     if not (run / "metrics.json").exists():
-        data = [f"data.root={root_of(name)}", f"data.val_folders=[{VAL_FOLDERS[name]}]"]
-        start = ["experiment=finetune", *data, *overrides, f"hydra.run.dir={run}"]
+        start = ["experiment=finetune", *data_overrides(name), *overrides, f"hydra.run.dir={run}"]
         dartlit("train", *([f"resume={run}"] if (run / "config.yaml").exists() else start))
     return dict(json.loads((run / "metrics.json").read_bytes())["val"])
 

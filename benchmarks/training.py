@@ -13,6 +13,7 @@ from dartlit.cli.config.planning import plan_run, resolve
 from dartlit.cli.notebook import load_data
 from dartlit.models.net_input import pixels_to_input
 from dartlit.training.data.samples import Batch
+from dartlit.training.data_module import DartDataModule
 from dartlit.training.distributed.hardware import choose_hardware
 from dartlit.training.distributed.ranks import Ranks
 from dartlit.training.runs.plan import Plan
@@ -29,14 +30,16 @@ def images_a_second(step: Callable[[], int], warm_up: int) -> float:
     return images / (time.perf_counter() - start)
 
 
-def batches_of(overrides: list[str]) -> Iterator[Batch]:
-    loader = load_data(overrides).train_dataloader()
+def batches_of(data: DartDataModule) -> Iterator[Batch]:
+    loader = data.train_dataloader()
     while True:
         yield from loader
 
 
-def training_step(plan: Plan, batch: Batch, device: str, precision: str) -> Callable[[], int]:
-    net = plan.family.build_net().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+def training_step(
+    plan: Plan, data: DartDataModule, batch: Batch, device: str, precision: str
+) -> Callable[[], int]:
+    net = data.task.wrap(plan.family.build_net()).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = plan.optimisation.optimiser(net)
     images, targets = batch.images.to(device), [target.to(device) for target in batch.targets]
     dtype = torch.bfloat16 if precision == "bf16-mixed" else torch.float16
@@ -44,10 +47,8 @@ def training_step(plan: Plan, batch: Batch, device: str, precision: str) -> Call
     def step() -> int:
         optimiser.zero_grad()
         with torch.autocast(device, dtype, enabled=precision.endswith("mixed")):
-            terms = plan.loss(
-                net(pixels_to_input(images, plan.manifest.input)),
-                targets,
-                plan.family.coder(plan.loading.input_size),
+            terms = data.task.loss(plan.loss)(
+                net(pixels_to_input(images, plan.manifest.input)), targets, data.coder
             )
         loss = torch.stack(list(terms.values())).sum()
         loss.backward()
@@ -61,11 +62,15 @@ def training_step(plan: Plan, batch: Batch, device: str, precision: str) -> Call
 def main() -> None:
     plan = plan_run(resolve(compose_config(sys.argv[1:])), Path())
     device, precision, *_ = choose_hardware(plan.trainer, Ranks())
-    batches = batches_of(sys.argv[1:])
+    data = load_data(sys.argv[1:])
+    batches = batches_of(data)
     print(f"{plan.loading.input_size} px, batch {plan.loading.batch_size}, {device}, {precision}")
-    print(f"loader: {images_a_second(lambda: len(next(batches).indices), warm_up=20):.0f} augmented images/s")
-    step = training_step(plan, next(batches), device, precision)
-    print(f"training steps: {images_a_second(step, warm_up=3):.1f} images/s")
+    # Long enough to fill the caches.
+    loading = images_a_second(lambda: len(next(batches).indices), warm_up=200)
+    learning = images_a_second(training_step(plan, data, next(batches), device, precision), warm_up=3)
+    print(f"loader: {loading:.0f} augmented images/s")
+    print(f"training steps: {learning:.1f} images/s")
+    print(f"the loader's share, with no workers: {learning / (loading + learning):.0%}")
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GiB")
 
 
