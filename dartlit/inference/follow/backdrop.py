@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import cv2
@@ -46,6 +47,10 @@ class Backdrop:
     @classmethod
     def of(cls, image: Pixels) -> Self:
         return cls(image, image, {}, change.NOTHING)
+
+    @cached_property
+    def small_bare(self) -> Pixels:
+        return change.shrink(self.bare)
 
     def moved(self, warp: Floats, image: Pixels) -> Self:
         """Laid over `image`. `warp` is from its fractions to the remembered ones."""

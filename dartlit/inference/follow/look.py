@@ -52,7 +52,7 @@ def look(model: Detector, image: Pixels, backdrop: Backdrop, calibration: Floats
     if vacated and all(_share(known[own].mask, news.stirred) > _FILLED for own in known.keys() - vacated):
         # A new dart may stand where an old one did.
         refilled = known.keys() - vacated
-        vacated, before, earlier = set(known), backdrop.bare, change.shrink(backdrop.bare)
+        vacated, before, earlier = set(known), backdrop.bare, backdrop.small_bare
         news = change.compare(small, earlier, calibration)
     edges = edge_change(small, earlier)
     finder = TipFinder(model, news, footprints, vacated, refilled, calibration, edges)
@@ -93,7 +93,7 @@ def _foreground(
     """What stands before the bare board. It matters only where darts have been scored."""
     if not backdrop.footprints:
         return change.NOTHING
-    bare = change.shrink(backdrop.bare)
+    bare = backdrop.small_bare
     # Light that is matched badly must not pass for a dart that stays.
     is_bare = stirred & (2 * _distance(small, bare) < _distance(small, earlier))
     return np.asarray(change.compare(small, bare, calibration).shown & (1 - is_bare))

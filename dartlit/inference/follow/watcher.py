@@ -174,4 +174,4 @@ def _is_covered(image: Pixels, backdrop: Backdrop, placement: Placement) -> bool
     face = change.board_mask(placement.calibration, _FACE_MM)
     for footprint in backdrop.footprints.values():
         face &= 1 - footprint.mask
-    return is_obscured(change.shrink(image), change.shrink(backdrop.bare), face)
+    return is_obscured(change.shrink(image), backdrop.small_bare, face)
