@@ -8,8 +8,7 @@ from pathlib import Path
 
 import torch
 
-from dartlit.cli.config.overrides import compose_config
-from dartlit.cli.config.planning import plan_run, resolve
+from dartlit.cli.config.planning import plan_new_run
 from dartlit.cli.notebook import load_data
 from dartlit.models.net_input import pixels_to_input
 from dartlit.training.data.samples import Batch
@@ -39,16 +38,16 @@ def batches_of(data: DartDataModule) -> Iterator[Batch]:
 def training_step(
     plan: Plan, data: DartDataModule, batch: Batch, device: str, precision: str
 ) -> Callable[[], int]:
-    net = data.task.wrap(plan.family.build_net()).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimiser = plan.optimisation.optimiser(net)
+    net = data.task.wrap(plan.model.family.build_net()).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimiser = plan.learning.optimisation.optimiser(net)
     images, targets = batch.images.to(device), [target.to(device) for target in batch.targets]
     dtype = torch.bfloat16 if precision == "bf16-mixed" else torch.float16
 
     def step() -> int:
         optimiser.zero_grad()
         with torch.autocast(device, dtype, enabled=precision.endswith("mixed")):
-            terms = data.task.loss(plan.loss)(
-                net(pixels_to_input(images, plan.manifest.input)), targets, data.coder
+            terms = data.task.loss(plan.learning.loss)(
+                net(pixels_to_input(images, plan.model.manifest.input)), targets, data.coder
             )
         loss = torch.stack(list(terms.values())).sum()
         loss.backward()
@@ -60,11 +59,11 @@ def training_step(
 
 
 def main() -> None:
-    plan = plan_run(resolve(compose_config(sys.argv[1:])), Path())
-    device, precision, *_ = choose_hardware(plan.trainer, Ranks())
+    plan = plan_new_run(sys.argv[1:], Path())
+    device, precision, *_ = choose_hardware(plan.trainer.options, Ranks())
     data = load_data(sys.argv[1:])
     batches = batches_of(data)
-    print(f"{plan.loading.input_size} px, batch {plan.loading.batch_size}, {device}, {precision}")
+    print(f"{plan.data.loading.input_size} px, batch {plan.data.loading.batch_size}, {device}, {precision}")
     # Long enough to fill the caches.
     loading = images_a_second(lambda: len(next(batches).indices), warm_up=200)
     learning = images_a_second(training_step(plan, data, next(batches), device, precision), warm_up=3)

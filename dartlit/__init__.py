@@ -1,11 +1,8 @@
 """Teach one camera to score darts. The names in `__all__` are public, and all others are private."""
 
 import os
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
-
-from dartlit.aliases import OldModules
 
 __all__ = ["Board", "DartlitError", "Follower", "RawFrame", "Scorer", "score_darts"]
 
@@ -35,8 +32,6 @@ else:
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})
 
-
-sys.meta_path.append(OldModules())
 
 # Unless told not to, albumentations asks the network for updates, and ONNX Runtime sends telemetry.
 os.environ.setdefault("NO_ALBUMENTATIONS_UPDATE", "1")

@@ -5,9 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from dartlit.cli.config.overrides import compose_config
-from dartlit.cli.config.planning import plan_run, resolve
-from dartlit.cli.config.runs import train_in
+from dartlit.cli.config.planning import plan_new_run
 from dartlit.data.datasets.source import Images
 from dartlit.inference.detector import Detector
 from dartlit.media.drawing import draw_keypoints, draw_outcome, tile
@@ -17,13 +15,14 @@ from dartlit.reports.results import Evaluation, Figures, evaluate, figures_of, w
 from dartlit.training.data.samples import Batch
 from dartlit.training.data_module import DartDataModule
 from dartlit.training.runs.dashboard import draw_batch
+from dartlit.training.runs.run import run
 
 _SIDE = 480
 
 
 def load_data(overrides: Sequence[str]) -> DartDataModule:
-    plan = plan_run(resolve(compose_config(overrides)), Path())
-    return DartDataModule(plan, *plan.source.load(plan.manifest.board))
+    plan = plan_new_run(overrides, Path())
+    return DartDataModule(plan, *plan.data.source.load(plan.model.manifest.board))
 
 
 def show_rows(data: DartDataModule, count: int = 8) -> Image.Image:
@@ -38,7 +37,7 @@ def show_batch(data: DartDataModule, batch: Batch) -> Image.Image:
 
 
 def train(overrides: Sequence[str], folder: str) -> dict[str, Figures]:
-    return train_in(Path(folder), {**resolve(compose_config(overrides)), "overrides": list(overrides)})
+    return run(plan_new_run(overrides, Path(folder)))
 
 
 class ErrorStudy:

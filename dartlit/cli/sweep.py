@@ -10,14 +10,15 @@ import optuna
 from optuna.trial import TrialState
 
 from dartlit.cli.config.overrides import changes_results, compose_config
-from dartlit.cli.config.planning import plan_run, resolve
-from dartlit.cli.config.runs import saved_config, train_in
+from dartlit.cli.config.planning import plan_new_run
+from dartlit.cli.config.resuming import plan_resume
 from dartlit.cli.config.spaces import read_space
 from dartlit.cli.flags import whole_number
 from dartlit.errors import DartlitError, UsageError
 from dartlit.training.distributed.ranks import Ranks
 from dartlit.training.runs.dashboard import show_failed_start
 from dartlit.training.runs.folder import RunFolder
+from dartlit.training.runs.run import run
 from dartlit.training.sweeps.objective import Objective, check_metric
 from dartlit.training.sweeps.space import PCS, Space, as_overrides
 from dartlit.training.sweeps.study import Search, open_study, sqlite_url
@@ -47,9 +48,9 @@ def _check_before_any_trial(space: Space, overrides: list[str], output: Path) ->
             "a sweep does not run under torchrun: use trainer.devices, and one sweep on each machine"
         )
     compose_config([*overrides, *as_overrides(space.propose([]) or {})])
-    plan = plan_run(resolve(compose_config(overrides)), output)
+    plan = plan_new_run(overrides, output)
     check_metric(space.metric, plan)
-    plan.source.load(plan.manifest.board)
+    plan.data.source.load(plan.model.manifest.board)
 
 
 def _train_trial(overrides: list[str], metric: str, trial: optuna.Trial, path: Path) -> float:
@@ -59,18 +60,16 @@ def _train_trial(overrides: list[str], metric: str, trial: optuna.Trial, path: P
     resuming = folder.config.exists() and trial.user_attrs.get("started", False)
     trial.set_user_attr("started", True)
     try:
+        plan = plan_new_run(overrides, path)
         if resuming:
-            values = saved_config(
-                folder, [override for override in overrides if not changes_results(override)]
-            )
-        else:
-            values = {**resolve(compose_config(overrides)), "overrides": overrides}
-        figures = train_in(path, values, resuming, [objective])
+            machine = [override for override in overrides if not changes_results(override)]
+            plan = plan_resume(folder, machine, asked=plan.config)
+        figures = run(plan, resuming, [objective])
     except DartlitError:
         show_failed_start(path, trial.params)
         raise
     objective.raise_if_pruned()
-    return objective.value(figures["val"], folder, values["keep"])
+    return objective.value(figures["val"], folder, plan.trainer.keep)
 
 
 def main(arguments: list[str]) -> int:

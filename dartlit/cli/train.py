@@ -8,13 +8,13 @@ from pathlib import Path
 
 from dartlit.cli.config.contenders import read_run
 from dartlit.cli.config.jobs import is_grid, run_jobs
-from dartlit.cli.config.planning import Section
-from dartlit.cli.config.runs import train_in
 from dartlit.errors import UsageError
 from dartlit.reports.standings import describe_standings, rank_groups
 from dartlit.reports.text import headline
 from dartlit.training.distributed.ranks import Ranks
 from dartlit.training.runs.folder import RunFolder
+from dartlit.training.runs.plan import Plan
+from dartlit.training.runs.run import run
 
 logger = logging.getLogger(__name__)
 
@@ -31,14 +31,15 @@ def main(arguments: list[str]) -> int:
     return status
 
 
-def _train(finished: list[Path], folder: Path, values: Section, resuming: bool) -> None:
+def _train(finished: list[Path], plan: Plan, resuming: bool) -> None:
+    folder = plan.folder.path
     try:
-        figures = train_in(folder, values, resuming)
+        figures = run(plan, resuming)
     except SystemExit:
         logger.warning("\nStopped. To carry on: python -m dartlit.train resume=%s", shlex.quote(str(folder)))
         raise
     for split, metrics in figures.items():
         print(f"{split}: {headline(metrics)}")
     if figures:
-        print(f"model: {RunFolder(folder).model}")
+        print(f"model: {plan.folder.model}")
         finished.append(folder)

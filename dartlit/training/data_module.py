@@ -33,9 +33,13 @@ class DartDataModule(LightningDataModule):
 
     def __init__(self, plan: Plan, splits: Splits, images: Images) -> None:
         super().__init__()
-        self.splits, self.images, self.coder = splits, images, plan.family.coder(plan.loading.input_size)
-        self.task = plan.family.task(plan.loss, images, plan.pasting.changes_images)
-        self._plan, self._loading, self._first_epoch = plan, plan.loading, 0
+        self.splits, self.images, self.coder = (
+            splits,
+            images,
+            plan.model.family.coder(plan.data.loading.input_size),
+        )
+        self.task = plan.model.family.task(plan.learning.loss, images, plan.data.pasting.changes_images)
+        self._plan, self._loading, self._first_epoch = plan, plan.data.loading, 0
 
     def state_dict(self) -> dict[str, Any]:
         """Checkpoints are saved as an epoch ends."""
@@ -51,20 +55,26 @@ class DartDataModule(LightningDataModule):
         # Workers start on a resumed epoch before Lightning has restored its own count.
         sampler.set_epoch(self._first_epoch)
         size, patches, coder = loading.input_size, None, self.coder
-        if loading.patches and (stride := plan.family.patch_stride):
+        if loading.patches and (stride := plan.model.family.patch_stride):
             size = stride * round(loading.patch_zoom * size / stride)
-            side, relight = min(loading.patch_size, size), plan.augmentation.relight
+            side, relight = min(loading.patch_size, size), plan.data.augmentation.relight
             patches = Patches(
                 loading.patches, side, stride, relight, loading.patch_tips_p, loading.patch_calibration_p
             )
-            coder = plan.family.coder(size).for_patches(side)
-        pairs = plan.manifest.input.before
+            coder = plan.model.family.coder(size).for_patches(side)
+        pairs = plan.model.manifest.input.before
         paster = Paster(
-            plan.pasting, rows, self.images, size, plan.manifest.board, plan.augmentation.relight, pairs
+            plan.data.pasting,
+            rows,
+            self.images,
+            size,
+            plan.model.manifest.board,
+            plan.data.augmentation.relight,
+            pairs,
         )
         read = self.task.reader(self._reader(rows, size, paster))
         encode = UsualTurn(partial(self.task.encode, coder), rows)
-        samples = Samples(rows, size, read, encode, plan.augmentation, patches, pairs)
+        samples = Samples(rows, size, read, encode, plan.data.augmentation, patches, pairs)
         return self._loader(samples, sampler, loading.mixed_batches if patches else 1)
 
     def val_dataloader(self) -> DataLoader[Any]:

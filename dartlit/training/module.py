@@ -28,15 +28,18 @@ class DartModule(LightningModule):
 
     def __init__(self, plan: Plan, net: nn.Module, task: Task, val_rows: list[Row]) -> None:
         super().__init__()
-        self.net, self.loss = task.wrap(net).train(), plan.loss
+        self.net, self.loss = task.wrap(net).train(), plan.learning.loss
         self.average = copy.deepcopy(self.net).requires_grad_(False)
-        self.manifest, self._detector = plan.manifest, Detector(plan.manifest, plan.family, self._run)
+        self.manifest, self._detector = (
+            plan.model.manifest,
+            Detector(plan.model.manifest, plan.model.family, self._run),
+        )
         self.val_results: dict[int, Result] = {}
         self.val_metrics: Metrics | None = None
         self._val_losses: dict[int, dict[str, float]] = {}
         self._plan, self._options, self._task, self._val_rows = (
             plan,
-            plan.optimisation.options,
+            plan.learning.optimisation.options,
             task,
             val_rows,
         )
@@ -49,10 +52,10 @@ class DartModule(LightningModule):
     def configure_optimizers(self) -> OptimizerLRScheduler:
         # A loss may have weights of its own.
         learners = nn.ModuleList(part for part in (self.net, self.loss) if isinstance(part, nn.Module))
-        optimiser, plan = self._plan.optimisation.optimiser(learners), self._plan
+        optimiser, plan = self._plan.learning.optimisation.optimiser(learners), self._plan
         steps = int(self.trainer.estimated_stepping_batches)
-        if plan.schedule:
-            schedule = plan.schedule.configure(optimiser, steps, plan.trainer.max_epochs)
+        if plan.learning.schedule:
+            schedule = plan.learning.schedule.configure(optimiser, steps, plan.trainer.options.max_epochs)
         else:
             schedule = cosine_schedule(optimiser, steps, self._options.warmup)
         return {"optimizer": optimiser, "lr_scheduler": schedule}

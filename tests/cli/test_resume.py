@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import shutil
 import signal
 from unittest import mock
@@ -77,7 +78,7 @@ def test_what_cannot_change(rendered, unbroken, tmp_path, capsys):
 
 
 def test_a_folder_that_is_in_use(unbroken, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("dartlit.cli.config.runs.LOCK_WAIT_SECONDS", 0)
+    monkeypatch.setattr("dartlit.training.runs.claim.LOCK_WAIT_SECONDS", 0)
     folder = shutil.copytree(unbroken, tmp_path / "run")
     with FileLock(folder / ".lock"):
         assert dartlit("train", f"resume={folder}") == 1
@@ -129,6 +130,37 @@ def test_a_stored_config_builds_only_what_each_section_is_for(tmp_path, capsys, 
     call = {"_target_": target, "file" if target == "builtins.open" else "filename": str(victim), "mode": "w"}
     OmegaConf.update(config, section, call, merge=False)
     OmegaConf.save(config, folder / "config.yaml")
-    assert dartlit("train", f"resume={folder}") == 2
+    named = [f"+{section}.{key}='{value}'" for key, value in call.items() if section.endswith(".x")]
+    assert dartlit("train", f"resume={folder}", *named) == 2
     assert f"{section}._target_={target} must be" in capsys.readouterr().err
     assert not victim.exists()
+
+
+CSV = "lightning.pytorch.loggers.CSVLogger"
+
+
+def test_a_stored_part_that_could_write_elsewhere_is_built_only_when_named_again(tmp_path, capsys):
+    folder, outside = shutil.copytree(SAMPLES / "run_v1", tmp_path / "run"), tmp_path / "out side"
+    config = OmegaConf.load(folder / "config.yaml")
+    config.trainer.default_root_dir = str(outside)
+    config.callbacks = {
+        "far": {"_target_": "lightning.pytorch.callbacks.ModelCheckpoint", "dirpath": str(outside)},
+        "unknown": {"_target_": "someone_elses.Uploader"},
+    }
+    config.loggers = {
+        "near": {"_target_": CSV, "name": "near"},
+        "far": {"_target_": CSV, "save_dir": str(outside), "version": 7},
+        "climbing": {"_target_": CSV, "name": "../out side"},
+        "rooted": {"_target_": CSV, "version": str(outside)},
+    }
+    OmegaConf.save(config, folder / "config.yaml")
+    resume = ["train", f"resume={folder}", f"data.root={folder / 'photos'}"]
+    assert dartlit(*resume, "trainer.max_epochs=2") == 0
+    assert not outside.exists()
+    assert list(folder.glob("near/*/metrics.csv"))
+
+    (advice,) = (
+        line.partition("add: ")[2] for line in capsys.readouterr().err.splitlines() if "loggers.far," in line
+    )
+    assert dartlit(*resume, "trainer.max_epochs=3", *shlex.split(advice)) == 0
+    assert [path.name for path in outside.glob("*/*")] == ["version_7"]

@@ -136,5 +136,5 @@ def test_the_default_space_suits_every_config(tmp_path, choice):
     overrides = [choice, "init=starter"] + ["data.root=board"] * needs_photos
     point = read_space("default", {"seed": 0}, overrides).propose([])
     plan = plan_run(resolve(compose_config([*overrides, *as_overrides(point)])), tmp_path)
-    assert plan.optimisation.options.lr == point["optimizer.lr"]
+    assert plan.learning.optimisation.options.lr == point["optimizer.lr"]
     assert sum(key.startswith("loss.") for key in point) == 1

@@ -3,11 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from omegaconf import OmegaConf
-
-from dartlit.aliases import ALIASES
-from dartlit.cli.config.sections import build, flatten
-from dartlit.cli.config.stored import read_config
+from dartlit.cli.config.sections import build
+from dartlit.common.nested import flatten
 from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
 from dartlit.domain.board import Board
@@ -16,17 +13,16 @@ from dartlit.inference.detector import Detector
 from dartlit.reports.standings import Contender
 from dartlit.reports.totals import Totals, read_totals
 from dartlit.training.runs.folder import RunFolder
+from dartlit.training.runs.stored_config import read_config
 
 # These change nothing that is learned.
 _UNSHOWN = ("seed", "overrides", "origin", "loggers.", "tensorboard", "data.workers", "data.cache_mb")
 _UNSHOWN_OF_TRAINER = ("trainer.enable_progress_bar", "trainer.log_every_n_steps")
-# What a config means by leaving it out.
-_DEFAULTS = {"augment.relight": True}
 
 
 def _settings(values: Any) -> dict[str, Any]:
     return {
-        key: ALIASES.get(value, value) if key.endswith("_target_") else value
+        key: value
         for key, value in flatten(values).items()
         if not key.startswith(_UNSHOWN + _UNSHOWN_OF_TRAINER) and value is not None
     }
@@ -42,8 +38,7 @@ def read_run(folder: RunFolder, split: str, totals: Totals | None = None) -> Con
     totals = totals or read_totals(folder.totals, split)
     if not totals:
         raise DartlitError(f"{folder.path} has no {split} split")
-    settings = _DEFAULTS | _settings(OmegaConf.to_container(config))
-    return Contender(_short(folder.path), settings, totals, config.get("seed", 0))
+    return Contender(_short(folder.path), _settings(config), totals, config.get("seed", 0))
 
 
 def read_model(path: Path, model: Detector, totals: Totals) -> Contender:
@@ -60,9 +55,9 @@ def read_model(path: Path, model: Detector, totals: Totals) -> Contender:
 
 def split_of_run(folder: RunFolder, split: str) -> tuple[list[Row], Images]:
     # On demand: it takes seconds to import, and most comparisons read stored totals.
-    from dartlit.cli.config.planning import plan_data, resolve
+    from dartlit.cli.config.planning import plan_data, with_absolute_paths
 
-    values = resolve(read_config(folder))
+    values = with_absolute_paths(read_config(folder))
     splits, images = plan_data(values["data"])[0].load(build(Board, "board", values.get("board", {})))
     if not getattr(splits, split):
         raise DartlitError(f"{folder.path} has no {split} split")

@@ -8,34 +8,34 @@ from pathlib import Path
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 from omegaconf import DictConfig
 
-from dartlit.cli.config.overrides import config_folder, explain, quote_paths
-from dartlit.cli.config.planning import Section, resolve
-from dartlit.cli.config.runs import saved_config
+from dartlit.cli.config.overrides import config_folder, explain, parse_override, quote_paths
+from dartlit.cli.config.planning import plan_run, resolve
+from dartlit.cli.config.resuming import plan_resume
 from dartlit.cli.exits import report
 from dartlit.errors import DartlitError, UsageError
 from dartlit.training.runs.folder import RunFolder
+from dartlit.training.runs.plan import Plan
 
 
 def is_grid(arguments: list[str]) -> bool:
     return bool({"-m", "--multirun"} & set(arguments))
 
 
-def run_jobs(arguments: list[str], train: Callable[[Path, Section, bool], None]) -> int:
-    """Calls `train` with each job's folder, its config, and whether it resumes. Returns the exit status."""
+def run_jobs(arguments: list[str], train: Callable[[Plan, bool], None]) -> int:
+    """Calls `train` with each job's plan, and whether it resumes. Returns the exit status."""
     try:
         if any(argument.startswith("resume=") and argument != "resume=null" for argument in arguments):
-            train(*_run_to_resume(arguments), True)
+            train(_run_to_resume(arguments), True)
             return 0
         return _start(arguments, train)
     except HydraException as error:
         raise explain(error) from error
 
 
-def _start(arguments: list[str], train: Callable[[Path, Section, bool], None]) -> int:
+def _start(arguments: list[str], train: Callable[[Plan, bool], None]) -> int:
     statuses = [0]
 
     @hydra.main(str(config_folder()), "config", version_base="1.3")
@@ -44,7 +44,7 @@ def _start(arguments: list[str], train: Callable[[Path, Section, bool], None]) -
         folder = Path(settings.runtime.output_dir)
         # Caught here, so that one bad job of a grid is reported at once and the others still run.
         try:
-            train(folder, {**resolve(config), "overrides": list(settings.overrides.task)}, False)
+            train(plan_run({**resolve(config), "overrides": list(settings.overrides.task)}, folder), False)
         except DartlitError as error:
             statuses.append(report(error))
         finally:
@@ -59,17 +59,15 @@ def _start(arguments: list[str], train: Callable[[Path, Section, bool], None]) -
     return max(statuses)
 
 
-def _run_to_resume(arguments: list[str]) -> tuple[Path, Section]:
+def _run_to_resume(arguments: list[str]) -> Plan:
     folders, overrides = set(), []
     for argument in arguments:
         if argument.startswith(("resume=", "hydra.run.dir=")):
-            path = OverridesParser.create().parse_override(quote_paths(argument)).value()
-            folders.add(Path(str(path)).expanduser().resolve())
+            folders.add(Path(str(parse_override(argument)[1])).expanduser().resolve())
         else:
             overrides.append(argument)
     if len(folders) > 1:
         raise UsageError(
             "a resumed run stays in its folder: leave out hydra.run.dir, or copy the folder first"
         )
-    folder = folders.pop()
-    return folder, saved_config(RunFolder(folder), overrides)
+    return plan_resume(RunFolder(folders.pop()), overrides)

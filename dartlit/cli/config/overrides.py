@@ -4,22 +4,23 @@ import re
 from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 from hydra import compose, initialize_config_dir
 from hydra.core.config_search_path import ConfigSearchPath
+from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.plugins import Plugins
 from hydra.errors import ConfigCompositionException, HydraException, MissingConfigException
 from hydra.plugins.search_path_plugin import SearchPathPlugin
 from omegaconf import DictConfig, OmegaConf
 
-from dartlit.cli.config.sections import flatten, unknown_key
+from dartlit.cli.config.sections import unknown_key
+from dartlit.common.nested import flatten
 from dartlit.errors import UsageError
+from dartlit.training.runs.resuming import MACHINE_KEYS
 
 _PATH_KEYS = {"data.root", "data.images", "init", "resume", "hydra.run.dir", "hydra.sweep.dir"}
 _FOLDER_KEYS = {"data.train_folders", "data.val_folders", "data.test_folders"}
-_MACHINE_KEYS = {"data.root", "data.images", "data.workers", "data.cache_mb"} | {
-    f"trainer.{key}" for key in ("accelerator", "devices", "num_nodes", "precision", "enable_progress_bar")
-}
 
 
 def config_folder() -> Path:
@@ -57,6 +58,11 @@ def quote_paths(override: str, commas_sweep: bool = False) -> str:
     return override
 
 
+def parse_override(override: str) -> tuple[str, Any]:
+    parsed = OverridesParser.create().parse_override(quote_paths(override))
+    return parsed.key_or_group, parsed.value()
+
+
 def explain(error: HydraException) -> UsageError:
     """Hydra's own advice for a mistyped key is to add it with a plus, which only hides the typo."""
     message = str(error).strip()
@@ -77,7 +83,7 @@ def _all_keys() -> set[str]:
 
 def changes_results(override: str) -> bool:
     """False for the keys that say only where the data lies and what runs it."""
-    return override.lstrip("+").partition("=")[0] not in _MACHINE_KEYS
+    return override.lstrip("+").partition("=")[0] not in MACHINE_KEYS
 
 
 def compose_config(overrides: Sequence[str]) -> DictConfig:

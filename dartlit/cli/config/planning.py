@@ -1,19 +1,21 @@
 """From a composed config to the plan of a run."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from inspect import signature
 from pathlib import Path
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Literal, cast
 
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 from pydantic import Field
 
 from dartlit.cli.config import targets
-from dartlit.cli.config.sections import build, check_keys, flatten, validate
+from dartlit.cli.config.overrides import compose_config
+from dartlit.cli.config.sections import build, check_keys, validate
 from dartlit.cli.config.targets import build_target, factories_of, factory_of, split_target
 from dartlit.common.factory import Factory
+from dartlit.common.nested import Section
 from dartlit.common.ranges import Chance
 from dartlit.data.datasets.source import Source
 from dartlit.domain.board import Board
@@ -29,10 +31,8 @@ from dartlit.training.data.pasting import Pasting
 from dartlit.training.optim.optimisation import Optimisation, OptimiserOptions
 from dartlit.training.optim.schedule import Schedule, Stepping
 from dartlit.training.runs.folder import RUN_FORMAT_VERSION, RunFolder
-from dartlit.training.runs.plan import Plan
+from dartlit.training.runs.plan import DataPlan, LearningPlan, ModelPlan, Plan, TrainerPlan
 from dartlit.training.runs.trainer_options import TrainerOptions
-
-Section = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,6 @@ class _Augment:
 
 
 def resolve(config: DictConfig) -> Section:
-    """Plain values, with absolute paths, so that the run can be resumed from any folder."""
     try:
         values = cast(Section, OmegaConf.to_container(config, resolve=True, throw_on_missing=True))
     except MissingMandatoryValue as error:
@@ -77,12 +76,21 @@ def resolve(config: DictConfig) -> Section:
         ) from error
     except OmegaConfBaseException as error:
         raise UsageError(f"{error.full_key}: {str(error).splitlines()[0]}") from error
+    return with_absolute_paths(values)
+
+
+def with_absolute_paths(values: Section) -> Section:
+    """So that the run can be resumed from any folder."""
     for section, key in ((values, "init"), (values.get("data"), "root"), (values.get("data"), "images")):
         if isinstance(section, dict) and section.get(key) is not None:
             path = Path(str(section[key])).expanduser()
             packaged = key == "init" and is_starter(path)
             section[key] = str(STARTER if packaged else path.absolute())
     return values
+
+
+def plan_new_run(overrides: Sequence[str], folder: Path) -> Plan:
+    return plan_run({**resolve(compose_config(overrides)), "overrides": list(overrides)}, folder)
 
 
 def plan_run(values: Section, folder: Path) -> Plan:
@@ -104,24 +112,28 @@ def plan_run(values: Section, folder: Path) -> Plan:
     trainer = validate(TrainerOptions, "trainer", top.trainer)
     return Plan(
         folder=RunFolder(folder),
-        source=source,
-        loading=_plan_patches(loading, family),
-        augmentation=_build_augmentation(augment),
-        pasting=build(Pasting, "paste", top.paste),
-        family=family,
-        manifest=manifest,
-        loss=build_target("loss", top.loss, targets.LOSS),
-        optimisation=_plan_optimisation(top.optimizer),
-        schedule=_plan_schedule(top.schedule),
-        trainer=trainer,
-        strategy=_plan_strategy(trainer),
-        callbacks=factories_of("callbacks", top.callbacks, targets.CALLBACK),
-        loggers=factories_of("loggers", top.loggers, targets.LOGGER),
-        tensorboard=top.tensorboard,
+        config=values,
         seed=top.seed,
-        init=top.init,
-        keep=top.keep,
-        hyperparameters=_hyperparameters(values),
+        model=ModelPlan(family, manifest, top.init),
+        data=DataPlan(
+            source,
+            _plan_patches(loading, family),
+            _build_augmentation(augment),
+            build(Pasting, "paste", top.paste),
+        ),
+        learning=LearningPlan(
+            build_target("loss", top.loss, targets.LOSS),
+            _plan_optimisation(top.optimizer),
+            _plan_schedule(top.schedule),
+        ),
+        trainer=TrainerPlan(
+            trainer,
+            _plan_strategy(trainer),
+            factories_of("callbacks", top.callbacks, targets.CALLBACK),
+            factories_of("loggers", top.loggers, targets.LOGGER),
+            top.tensorboard,
+            top.keep,
+        ),
     )
 
 
@@ -161,8 +173,8 @@ def _plan_optimisation(section: Section) -> Optimisation:
     if "_target_" not in section:
         return Optimisation(build(OptimiserOptions, "optimizer", section))
     ours, theirs = _split_keys(section, signature(OptimiserOptions).parameters)
-    own = factory_of("optimizer", theirs, targets.OPTIMISER)
-    return Optimisation(build(OptimiserOptions, "optimizer", ours), own)
+    custom = factory_of("optimizer", theirs, targets.OPTIMISER)
+    return Optimisation(build(OptimiserOptions, "optimizer", ours), custom)
 
 
 def _plan_schedule(section: Section) -> Schedule | None:
@@ -177,12 +189,3 @@ def _plan_strategy(trainer: TrainerOptions) -> Factory | str:
         return factory_of("trainer.strategy", trainer.strategy, targets.STRATEGY)
     # The run spawns its own processes.
     return trainer.strategy.replace("_spawn", "")
-
-
-def _hyperparameters(values: Section) -> Section:
-    shown = {
-        key: value for key, value in flatten(values).items() if not key.endswith(("_target_", "overrides"))
-    }
-    return {
-        key: value if isinstance(value, int | float | str) else str(value) for key, value in shown.items()
-    }

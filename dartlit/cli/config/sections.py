@@ -12,12 +12,6 @@ from dartlit.errors import UsageError
 Built = TypeVar("Built")
 
 
-def flatten(node: Any, prefix: str = "") -> dict[str, Any]:
-    if not isinstance(node, Mapping):
-        return {prefix.rstrip("."): node}
-    return {key: value for name in node for key, value in flatten(node[name], f"{prefix}{name}.").items()}
-
-
 def unknown_key(key: str, known: Collection[str]) -> UsageError:
     if key in known:
         hint = " For your own photos, add data=photos." if key.startswith("data.") else ""

@@ -9,7 +9,7 @@ from omegaconf import OmegaConf
 from pydantic import ValidationError
 
 from dartlit.cli.config.overrides import compose_config, config_folder
-from dartlit.cli.config.sections import flatten
+from dartlit.common.nested import flatten
 from dartlit.errors import UsageError
 from dartlit.training.sweeps.space import PCS, Space
 

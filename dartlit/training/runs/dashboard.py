@@ -9,6 +9,7 @@ from lightning import Callback, LightningModule, Trainer
 from lightning.pytorch.loggers import TensorBoardLogger
 from lightning.pytorch.utilities import rank_zero_only
 
+from dartlit.common.nested import Section, flatten
 from dartlit.domain.arrays import Pixels
 from dartlit.domain.detections import Keypoints
 from dartlit.media.drawing import draw_keypoints, draw_outcome, tile
@@ -57,8 +58,13 @@ def draw_batch(batch: Batch, coder: Coder) -> list[Pixels]:
 class Dashboard(Callback):
     """Its name is the key of its state in stored checkpoints."""
 
-    def __init__(self, data: DartDataModule, hyperparameters: Mapping[str, Any]) -> None:
-        self._data, self._hyperparameters = data, hyperparameters
+    def __init__(self, data: DartDataModule, config: Section) -> None:
+        self._data = data
+        self._hyperparameters = {
+            key: value if isinstance(value, int | float | str) else str(value)
+            for key, value in flatten(config).items()
+            if not key.endswith(("_target_", "overrides"))
+        }
         self._best_pcs = 0.0
         self._images, self._since = 0, 0.0
 

@@ -52,7 +52,7 @@ def fit(
     _quieten_lightning()
     checkpoint = plan.folder.last_checkpoint if plan.folder.last_checkpoint.exists() else None
     torch.manual_seed(plan.seed)
-    net = plan.family.build_net() if checkpoint else first_net(plan)
+    net = plan.model.family.build_net() if checkpoint else first_net(plan)
     data = DartDataModule(plan, splits, images)
     module = DartModule(plan, net, data.task, splits.val)
     module.to(memory_format=memory_format_for(hardware.accelerator))
@@ -63,24 +63,28 @@ def fit(
 
 
 def is_distributed(plan: Plan, hardware: Hardware) -> bool:
-    return hardware.devices * hardware.num_nodes > 1 or plan.strategy != "auto"
+    return hardware.devices * hardware.num_nodes > 1 or plan.trainer.strategy != "auto"
 
 
 def _build_trainer(
     plan: Plan, hardware: Hardware, data: DartDataModule, extra: Sequence[Callback]
 ) -> Trainer:
-    loggers: list[Logger] = [EventLogger(plan.folder.path)] if plan.tensorboard else []
-    loggers += [own.build(save_dir=str(plan.folder.path)) for own in plan.loggers]
+    loggers: list[Logger] = [EventLogger(plan.folder.path)] if plan.trainer.tensorboard else []
+    loggers += [logger.build(save_dir=str(plan.folder.path)) for logger in plan.trainer.loggers]
     callbacks = [
         _KeepSigterm(),
-        Dashboard(data, plan.hyperparameters),
-        *(own.build() for own in plan.callbacks),
+        Dashboard(data, plan.config),
+        *(callback.build() for callback in plan.trainer.callbacks),
     ]
-    callbacks += [*extra, RunSaver(plan.folder, plan.keep)]
-    if plan.trainer.enable_progress_bar and not any(isinstance(own, ProgressBar) for own in callbacks):
+    callbacks += [*extra, RunSaver(plan.folder, plan.trainer.keep)]
+    if plan.trainer.options.enable_progress_bar and not any(
+        isinstance(callback, ProgressBar) for callback in callbacks
+    ):
         callbacks.append(_ProgressBar(refresh_rate=1 if sys.stdout.isatty() else 50))
     distributed = is_distributed(plan, hardware)
-    strategy = plan.strategy.build() if isinstance(plan.strategy, Factory) else plan.strategy
+    strategy = (
+        plan.trainer.strategy.build() if isinstance(plan.trainer.strategy, Factory) else plan.trainer.strategy
+    )
     options: dict[str, Any] = {
         "num_sanity_val_steps": 0,
         "enable_model_summary": False,
@@ -88,7 +92,7 @@ def _build_trainer(
         "benchmark": False,
         "sync_batchnorm": distributed and hardware.accelerator == "cuda",
         "default_root_dir": plan.folder.path,
-        **plan.trainer.model_dump(),
+        **plan.trainer.options.model_dump(),
         **hardware._asdict(),
         "strategy": "ddp" if distributed and strategy == "auto" else strategy,
     }

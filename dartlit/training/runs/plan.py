@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from dartlit.common.factory import Factory
+from dartlit.common.nested import Section
 from dartlit.data.datasets.source import Source
 from dartlit.models.family import Family
 from dartlit.models.manifest import Manifest
@@ -19,23 +20,51 @@ from dartlit.training.runs.trainer_options import TrainerOptions
 
 
 @dataclass(frozen=True)
-class Plan:
-    folder: RunFolder
+class ModelPlan:
+    """What is trained: read wherever a net or a coder is built."""
+
+    family: Family
+    manifest: Manifest
+    init: Path | None
+
+
+@dataclass(frozen=True)
+class DataPlan:
+    """What it is trained on: read by the data module."""
+
     source: Source
     loading: Loading
     augmentation: Augmentation
     pasting: Pasting
-    family: Family
-    manifest: Manifest
+
+
+@dataclass(frozen=True)
+class LearningPlan:
+    """How its weights change: read by the Lightning module."""
+
     loss: Loss
     optimisation: Optimisation
     schedule: Schedule | None
-    trainer: TrainerOptions
+
+
+@dataclass(frozen=True)
+class TrainerPlan:
+    """What runs the epochs and records them: read where Lightning's Trainer is built."""
+
+    options: TrainerOptions
     strategy: Factory | str
     callbacks: list[Factory]
     loggers: list[Factory]
     tensorboard: bool
-    seed: int
-    init: Path | None
     keep: Literal["best", "last"]
-    hyperparameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Plan:
+    folder: RunFolder
+    config: Section  # the values that the rest was built from, which the folder keeps
+    seed: int
+    model: ModelPlan
+    data: DataPlan
+    learning: LearningPlan
+    trainer: TrainerPlan

@@ -1,10 +1,12 @@
-"""A run from start to end: check the data, train, and score the saved model."""
+"""A run from start to end: claim its folder, check the data, train, and score the saved model."""
 
 import json
 import logging
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from lightning import Callback
@@ -21,22 +23,38 @@ from dartlit.training.data.turns import boards_of
 from dartlit.training.distributed.hardware import choose_hardware
 from dartlit.training.distributed.launch import launch
 from dartlit.training.distributed.ranks import Ranks
+from dartlit.training.runs.claim import claim
 from dartlit.training.runs.first_net import first_net, try_out
 from dartlit.training.runs.fit import fit, is_distributed
+from dartlit.training.runs.folder import RunFolder
 from dartlit.training.runs.plan import Plan
 from dartlit.training.runs.provenance import record_start
 
 logger = logging.getLogger(__name__)
 
 
-def run(plan: Plan, callbacks: Sequence[Callback] = ()) -> dict[str, Figures]:
+def run(plan: Plan, resuming: bool = False, callbacks: Sequence[Callback] = ()) -> dict[str, Figures]:
     """Returns what `metrics.json` holds, and nothing on any rank but the first."""
     ranks = Ranks.from_environment()
-    hardware = choose_hardware(plan.trainer, ranks)
+    if ranks.total > 1:
+        trainer = plan.config["trainer"] | {"devices": ranks.on_this_node, "num_nodes": ranks.nodes}
+        plan = replace(plan, config=plan.config | {"trainer": trainer})
+    with ExitStack() as stack:
+        if ranks.rank == 0:
+            stack.enter_context(claim(plan.folder, plan.config, resuming))
+        else:
+            logging.getLogger("dartlit").setLevel(logging.ERROR)
+        # Under torchrun, each rank was given a folder of its own.
+        folder = RunFolder(Path(ranks.from_rank_zero(str(plan.folder.path))))
+        return _train_and_score(replace(plan, folder=folder), ranks, callbacks)
+
+
+def _train_and_score(plan: Plan, ranks: Ranks, callbacks: Sequence[Callback]) -> dict[str, Figures]:
+    hardware = choose_hardware(plan.trainer.options, ranks)
     # A model that does not fit should not wait for the data's check.
-    net = plan.family.build_net() if plan.folder.last_checkpoint.exists() else first_net(plan)
+    net = plan.model.family.build_net() if plan.folder.last_checkpoint.exists() else first_net(plan)
     try_out(plan, net)
-    splits, images = plan.source.load(plan.manifest.board)
+    splits, images = plan.data.source.load(plan.model.manifest.board)
     plan = _fitted_to(plan, splits.train)
     if ranks.rank == 0:
         record_start(plan.folder, splits, plan.seed, hardware)
@@ -56,10 +74,10 @@ def run(plan: Plan, callbacks: Sequence[Callback] = ()) -> dict[str, Figures]:
     if ranks.rank > 0:
         return {}
 
-    model = Detector.load(plan.folder.model, own=[type(plan.family)], device=hardware.accelerator)
+    model = Detector.load(plan.folder.model, own=[type(plan.model.family)], device=hardware.accelerator)
     judged = {"val": splits.val, "test": splits.test}
     results = {name: evaluate(model, rows, images) for name, rows in judged.items() if rows}
-    figures = {name: figures_of(own) for name, own in results.items()}
+    figures = {name: figures_of(scored) for name, scored in results.items()}
     write_totals(plan.folder.totals, results)
     write_atomically(plan.folder.metrics, (json.dumps(figures, indent=2) + "\n").encode())
     return figures
@@ -70,9 +88,9 @@ def _fitted_to(plan: Plan, rows: Sequence[Row]) -> Plan:
     boards = boards_of(rows)
     if not boards:
         return plan
-    family = plan.family.fitted_to([unmirrored(points) for points in boards])
+    family = plan.model.family.fitted_to([unmirrored(points) for points in boards])
     framing = Box(*np.median([ring_box(points) for points in boards], axis=0).round(4).tolist())
     mirrored = 2 * sum(map(is_mirrored, boards)) > len(boards)
     measured = {"framing": framing, "mirrored": mirrored, **manifest_keys(family)}
-    manifest = plan.manifest.model_copy(update=measured)
-    return replace(plan, family=family, manifest=manifest)
+    manifest = plan.model.manifest.model_copy(update=measured)
+    return replace(plan, model=replace(plan.model, family=family, manifest=manifest))

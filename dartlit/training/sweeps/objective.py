@@ -20,10 +20,14 @@ _PRUNED_AFTER = "pruned_after_epoch"
 
 def check_metric(metric: str, plan: Plan) -> None:
     figures = [name for name, kind in Metrics.__annotations__.items() if kind in (int, float, float | None)]
-    losses = try_out(plan, plan.family.build_net())
+    losses = try_out(plan, plan.model.family.build_net())
     logged = [f"val/{name}" for name in (*figures, *losses)] + [f"train/{name}" for name in (*losses, "lr")]
     # A user's callback may log anything, and an auxiliary task adds terms.
-    if metric not in (*logged, SPEED_METRIC) and not plan.callbacks and not metric.startswith("train/loss_"):
+    if (
+        metric not in (*logged, SPEED_METRIC)
+        and not plan.trainer.callbacks
+        and not metric.startswith("train/loss_")
+    ):
         raise UsageError(f"these runs log no {metric}. Choose from: {', '.join([*logged, SPEED_METRIC])}")
 
 

@@ -52,7 +52,7 @@ def test_skipping(damaged):
 
 @pytest.mark.parametrize(("name", "sizes"), [("d1", [12000, 1000, 2000]), ("d2", [830, 70, 150])])
 def test_the_papers_splits(benchmark_rows, tmp_path, name, sizes):
-    source = plan_run(resolve(compose_config([f"data=deepdarts_{name}"])), tmp_path).source
+    source = plan_run(resolve(compose_config([f"data=deepdarts_{name}"])), tmp_path).data.source
     rows = [row for row in benchmark_rows if row.folder.startswith(source.folder_prefix)]
     folders = assign_folders({"val": source.val_folders, "test": source.test_folders})
     assert list(map(len, split_rows(rows, folders, 0.2))) == sizes

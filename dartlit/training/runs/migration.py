@@ -1,11 +1,10 @@
-"""The old names of the classes that have moved. Stored configs and users' own YAML files hold them."""
+"""Brings the config of a run that an earlier release stored up to date."""
 
-import pkgutil
-from importlib.abc import Loader
-from importlib.machinery import ModuleSpec
-from types import ModuleType
+from typing import Any
 
-ALIASES = {
+from dartlit.common.nested import Section
+
+MOVED_CLASSES = {
     "dartlit.architectures.PointArchitecture": "dartlit.models.point.Point",
     "dartlit.architectures.SsdArchitecture": "dartlit.models.ssd.Ssd",
     "dartlit.architectures.TinyArchitecture": "dartlit.models.tiny.Tiny",
@@ -21,15 +20,16 @@ ALIASES = {
 }
 
 
-class OldModules(Loader):
-    """Makes the old names importable, so that they work wherever a class is named, Hydra included."""
+def migrate(config: Section) -> Section:
+    migrated: Section = _with_moved_classes(config)
+    # What a config meant before it had the key.
+    migrated["augment"].setdefault("relight", True)
+    return migrated
 
-    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        is_old = any(old.startswith(f"{name}.") for old in ALIASES)
-        return ModuleSpec(name, self, is_package=True) if is_old else None
 
-    def exec_module(self, module: ModuleType) -> None:
-        for old, new in ALIASES.items():
-            home, _, name = old.rpartition(".")
-            if home == module.__name__:
-                setattr(module, name, pkgutil.resolve_name(new))
+def _with_moved_classes(node: Any, key: str = "") -> Any:
+    if isinstance(node, dict):
+        return {name: _with_moved_classes(member, name) for name, member in node.items()}
+    if isinstance(node, list):
+        return [_with_moved_classes(member) for member in node]
+    return MOVED_CLASSES.get(node, node) if key == "_target_" else node
