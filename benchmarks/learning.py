@@ -17,8 +17,8 @@ from dartlit.data.labels.json_file import read_labels, write_labels
 from dartlit.data.labels.rows import Row
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.models.starter import STARTER
-from dartlit.play.album import is_validation_visit
-from dartlit.play.finetuning import EPOCHS, Finetuning
+from dartlit.play.learning.finetuning import EPOCHS, Finetuning
+from dartlit.play.learning.pictures import is_validation_visit
 
 COUNTS = (10, 30, 100)
 

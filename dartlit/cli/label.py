@@ -5,8 +5,8 @@ from pathlib import Path
 
 from dartlit.cli.flags import add_page_flags
 from dartlit.cli.model_flags import add_scoring_flags, open_scoring_model
-from dartlit.play.label_routes import label_app
-from dartlit.play.labelling import Labelling
+from dartlit.play.labelling.folder import Labelling
+from dartlit.play.web.label_routes import label_app
 from dartlit.play.web.server import Listener
 
 _USUAL_PORT = 8181

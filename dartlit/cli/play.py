@@ -12,8 +12,8 @@ from dartlit.cli.flags import add_page_flags
 from dartlit.cli.model_flags import add_scoring_flags, model_loader
 from dartlit.inference.follow.sources import Sources
 from dartlit.media.cameras import is_live
-from dartlit.play.routes import play_app
 from dartlit.play.session import Session, claiming
+from dartlit.play.web.play_routes import play_app
 from dartlit.play.web.server import Listener
 
 _USUAL_PORT = 8180

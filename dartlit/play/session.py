@@ -11,13 +11,13 @@ from dartlit.errors import DartlitError
 from dartlit.inference.detector import Detector
 from dartlit.inference.follow.events import Event
 from dartlit.media.cameras import shown_name
-from dartlit.play.album import PHOTOS, Album
-from dartlit.play.feed import Feed
-from dartlit.play.inputs import BROWSER, DEMO, devices, is_recording, title_of
-from dartlit.play.referee import Referee, RefusedError
-from dartlit.play.rig import Rig, Settled
-from dartlit.play.shelf import Shelf
-from dartlit.play.store import STORE_FILE, Store
+from dartlit.play.cameras.inputs import BROWSER, DEMO, devices, is_recording, title_of
+from dartlit.play.cameras.rig import Rig, Settled
+from dartlit.play.games.feed import Feed
+from dartlit.play.games.referee import Referee, RefusedError
+from dartlit.play.games.store import STORE_FILE, Store
+from dartlit.play.learning.models import Models
+from dartlit.play.learning.pictures import PHOTOS, Pictures
 
 
 @contextmanager
@@ -42,8 +42,8 @@ class Session:
         """`sources` and the model `given` are those of the command line."""
         self.lock, self._choosing, self.version = threading.RLock(), threading.Lock(), 0
         self.store, self.feed = Store(home / STORE_FILE), Feed()
-        self.shelf = Shelf(home / "models", self.store, load, given)
-        self.album = Album(home / PHOTOS, self.store, self.shelf.model.manifest.board)
+        self.models = Models(home / "models", self.store, load, given)
+        self.pictures = Pictures(home / PHOTOS, self.store, self.models.in_use.manifest.board)
         self.referee = Referee(self.store, self.feed)
         # An address may hold a password, so pages know a source by its place on the command line.
         self._sources = {f"source:{index}": name for index, name in enumerate(sources)}
@@ -57,7 +57,7 @@ class Session:
         self.choose_cameras(list(self._sources) or remembered)
 
     def close(self) -> None:
-        self.shelf.cancel()
+        self.models.cancel()
         if self.rig:
             self.rig.close()
         with self.lock:
@@ -70,7 +70,7 @@ class Session:
                 yield
             finally:
                 self.store.commit()
-                self.album.update()
+                self.pictures.update()
                 self.store.commit()
                 self.version += 1
 
@@ -94,7 +94,7 @@ class Session:
                 stored = dict(self.store.settings.twenties)
                 twenties = {name: stored[key] for name in names if (key := shown_name(name)) in stored}
                 self.cameras, self._in_board = list(chosen), []
-                self.rig = Rig(names, self.shelf.model, twenties, self._hear) if names else None
+                self.rig = Rig(names, self.models.in_use, twenties, self._hear) if names else None
                 if not self._sources:
                     self.store.change(cameras=tuple(key for key in chosen if key != DEMO))
                 if self.rig:
@@ -119,12 +119,14 @@ class Session:
             self._keep(self.rig.settled, asked_for=True)
 
     def use_model(self, name: str) -> None:
-        self.shelf.use(name)
+        self.models.use(name)
         if self.rig:
-            self.rig.use(self.shelf.model)
+            self.rig.use(self.models.in_use)
 
     def improve(self) -> None:
-        self.shelf.improve(self.album.folder, list(self.album.rows.values()), self.changing, self.use_model)
+        self.models.improve(
+            self.pictures.folder, list(self.pictures.rows.values()), self.changing, self.use_model
+        )
 
     def _is_offered(self, key: str) -> bool:
         return key == DEMO or key.startswith(BROWSER) or key in self.offered()
@@ -147,4 +149,4 @@ class Session:
         all_known = settled.all_known and [own for own, _ in self._in_board] == [game.id] * settled.throws
         # The demo's board is not the user's.
         fit = all_known and DEMO not in self.cameras
-        self.album.add(game, settled.crops, tuple(dart for _, dart in self._in_board), fit, asked_for)
+        self.pictures.add(game, settled.crops, tuple(dart for _, dart in self._in_board), fit, asked_for)

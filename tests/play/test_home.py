@@ -14,13 +14,12 @@ from dartlit.data.labels.json_file import read_labels
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.errors import DartlitError
 from dartlit.inference.detector import Detector
-from dartlit.play.album import Crop
-from dartlit.play.commands import COMMANDS
-from dartlit.play.finetuning import Finetuning, Verdict
-from dartlit.play.rig import Settled
+from dartlit.play.cameras.rig import Crop, Settled
+from dartlit.play.games.store import Store
+from dartlit.play.learning.finetuning import Finetuning, Verdict
 from dartlit.play.session import Session
-from dartlit.play.store import Store
-from dartlit.play.views import state_of
+from dartlit.play.web.commands import COMMANDS
+from dartlit.play.web.views import state_of
 from tests.playing import until
 from tests.running import SAMPLES
 
@@ -57,10 +56,10 @@ def ask(session, command, **body):
 
 def labels(session):
     """For each row, the heights of its tips, and whether a person had a hand in it."""
-    path = session.album.folder / "labels.json"
+    path = session.pictures.folder / "labels.json"
     rows, bad = read_labels(path) if path.exists() else ([], [])
     rows.sort(key=lambda row: int(row.id))
-    assert (bad, all((session.album.folder / row.path).exists() for row in rows)) == ([], True)
+    assert (bad, all((session.pictures.folder / row.path).exists() for row in rows)) == ([], True)
     return [([round(250 - 500 * y) for _, y in row.tips], not row.is_model_labelled) for row in rows]
 
 
@@ -91,7 +90,7 @@ def test_a_missed_dart_leaves_no_picture_half_labelled(session):
 
 def test_darts_that_stood_before_the_cameras_began_keep_a_visit_out(session):
     visit(session, 50, all_known=False)
-    assert (labels(session), len(session.album.of_game(session.referee.game))) == ([], 1)
+    assert (labels(session), len(session.pictures.of_game(session.referee.game))) == ([], 1)
 
 
 def test_the_limit_drops_uncorrected_pictures_first_and_keeping_can_be_turned_off(session):
@@ -101,7 +100,7 @@ def test_the_limit_drops_uncorrected_pictures_first_and_keeping_can_be_turned_of
         visit(session, height)
     kept = labels(session)
     assert (kept[0], kept[-1], ([20], False) in kept) == (([], True), ([89], False), False)
-    assert 0.9e6 < sum(file.stat().st_size for file in session.album.folder.rglob("*.jpg")) <= 1e6
+    assert 0.9e6 < sum(file.stat().st_size for file in session.pictures.folder.rglob("*.jpg")) <= 1e6
     ask(session, "keep", keep_pictures=False, most_megabytes=1)
     visit(session, 130)
     assert labels(session) == kept
@@ -164,42 +163,49 @@ def played(session):
 
 def improve(session):
     ask(session, "improve")
-    until(lambda: not session.shelf.attempt.is_running)
+    until(lambda: not session.models.attempt.is_running)
     return state_of(session)["learning"]
-
-
-def test_improving_trains_in_its_own_process_and_the_user_can_go_back(played, tmp_path):
-    played.shelf.new_finetuning = partial(
-        Finetuning, 1, ["data.epoch_images=3", "data.input_size=128", "data.patches=1"]
-    )
-    learning = improve(played)
-    trial = learning["models"][1]["trial"]
-    assert (learning["error"], learning["in_use"], trial["trained_on"], trial["validated_on"]) == (
-        "",
-        "1",
-        9,
-        3,
-    )
-    assert (played.shelf.model.manifest.input.size, played.shelf.attempt.finetuning.progress) == (128, 1)
-    assert sorted(path.name for path in tmp_path.glob("models/**/*")) == [
-        "1",
-        "model.onnx",
-        "model.safetensors",
-    ]
-    ask(played, "model", name="starter")
-    assert played.store.settings.model == "starter"
-
-
-def test_a_worse_model_is_not_switched_to(played):
-    played.shelf.new_finetuning = lambda: mock.Mock(**{"run.return_value": Verdict(60, 59)})
-    assert (improve(played)["in_use"], len(played.store.settings.trials)) == ("starter", 1)
 
 
 def test_cancelling_leaves_nothing_behind(played, tmp_path):
     ask(played, "improve")
-    process = until(lambda: played.shelf.attempt.finetuning._process)
+    process = until(lambda: played.models.attempt.finetuning._process)
     visit(played, 50)
     ask(played, "cancel")
     learning = state_of(played)["learning"]
     assert (learning["training"], learning["error"], learning["labelled"]) == (None, "", 13)
     assert (process.poll() is None, list(tmp_path.glob("models/*"))) == (False, [])
+
+
+def test_improving_trains_in_its_own_process_and_reports_its_progress(played, tmp_path):
+    small = ["data.epoch_images=3", "data.input_size=128", "data.patches=1"]
+    played.models.new_finetuning = partial(Finetuning, 1, small)
+    ask(played, "improve")
+    stages = []
+    until(
+        lambda: (
+            stages.append(played.models.attempt.finetuning.progress) or not played.models.attempt.is_running
+        )
+    )
+    learning = state_of(played)["learning"]
+    trial = learning["models"][1]["trial"]
+    assert (learning["error"], trial["trained_on"], trial["validated_on"]) == ("", 9, 3)
+    assert (("Validating", 1) in stages, stages[-1][0]) == (True, "Comparing the new model with the old")
+    files = sorted(path.name for path in tmp_path.glob("models/**/*"))
+    assert files == ["1", "model.onnx", "model.safetensors"]
+    ask(played, "model", name="1")
+    assert played.models.in_use.manifest.input.size == 128
+
+
+@pytest.mark.parametrize(("new_pcs", "in_use"), [(59, "starter"), (60, "1"), (61, "1")])
+def test_a_new_model_is_switched_to_unless_it_is_worse(played, new_pcs, in_use):
+    def train(photos, old, board, output):
+        output.mkdir()
+        shutil.copyfile(SAMPLES / "export_v1.onnx", output / "model.onnx")
+        return Verdict(60, new_pcs)
+
+    played.models.new_finetuning = lambda: mock.Mock(run=train)
+    learning = improve(played)
+    assert (learning["error"], learning["in_use"], played.store.settings.model) == ("", in_use, in_use)
+    ask(played, "model", name="starter")
+    assert played.store.settings.model == "starter"

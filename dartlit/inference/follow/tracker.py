@@ -10,6 +10,7 @@ from dartlit.inference.detector import Detector
 from dartlit.inference.follow.events import Event, When, event_of
 from dartlit.inference.follow.motion import MotionGate, thumbnail
 from dartlit.inference.follow.placement import Placement
+from dartlit.inference.follow.state import BoardView, CameraState, FollowerState
 from dartlit.inference.follow.watcher import Watcher
 from dartlit.media.photo import as_photo, grey_of
 
@@ -54,13 +55,26 @@ class Tracker:
         self._feeds = [_Feed(watcher) for watcher in self.watchers]
         self._announced: dict[int, Placement] = {}
         self._due_since: float | None = None
+        self._latest: dict[int, object] = {}
 
     @property
     def model(self) -> Detector:
         return self.watchers[0].model
 
+    def state(self) -> FollowerState:
+        return FollowerState(tuple(map(self._state_of, self.watchers)), len(self.visits.throws))
+
+    def set_twenty(self, camera: int, degrees: float | None) -> None:
+        """Says which way the 20 is in one camera's frames. With None, its numerals are read again."""
+        watcher, model = self.watchers[camera], self.model.with_twenty(degrees)
+        if camera in self._latest:
+            watcher.reorient(model, as_photo(self._latest[camera]))
+        else:
+            watcher.model = model
+
     def feed(self, frames: Sequence[object], when: When) -> list[Event]:
         """A frame is None where its camera has no new one."""
+        self._latest |= {camera: frame for camera, frame in enumerate(frames) if frame is not None}
         time = when["time"]
         if time is None:
             return self._look({camera: own for camera, own in enumerate(frames) if own is not None}, [], when)
@@ -82,6 +96,18 @@ class Tracker:
             feed.mark_seen(time)
         self._due_since = None
         return events
+
+    def _state_of(self, watcher: Watcher) -> CameraState:
+        placement, seen = watcher.placement, watcher.unchanged()
+        if placement is None or watcher.backdrop is None:
+            return CameraState()
+        in_frames = placement.calibration_px, placement.size, placement.warnings
+        is_up_to_date = seen is not None and all(
+            watcher.camera in throw.witnesses and seen.standing.get(throw.serial, True)
+            for throw in self.visits.throws
+        )
+        board = BoardView(*in_frames, watcher.backdrop.before, placement.calibration)
+        return CameraState(board, watcher.blocked_since is not None, is_up_to_date)
 
     def _look(self, frames: dict[int, object], quiet: list[Watcher], when: When) -> list[Event]:
         manifest = self.model.manifest

@@ -1,1 +1,1 @@
-"""What `play` and `label` share as web servers."""
+"""The servers of `play` and `label`: their addresses, and what guards them."""

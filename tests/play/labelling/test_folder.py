@@ -6,7 +6,7 @@ from PIL import Image
 from dartlit.errors import DartlitError
 from dartlit.inference.detector import Detector
 from dartlit.models.starter import STARTER
-from dartlit.play.labelling import Labelling, Marks
+from dartlit.play.labelling.folder import Labelling, Marks
 
 CORNERS = [[0.45, 0.1], [0.55, 0.9], [0.1, 0.55], [0.9, 0.45]]
 

@@ -6,19 +6,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from dartlit.common.atomic import write_atomically
 from dartlit.data.labels.json_file import fields_of, labels_text
 from dartlit.data.labels.rows import Row
-from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.board import Board
 from dartlit.errors import DartlitError
 from dartlit.media.encode import encode_image
-from dartlit.play.game import Game
-from dartlit.play.picture_labels import label_of
-from dartlit.play.records import Picture
-from dartlit.play.store import Store
+from dartlit.play.cameras.rig import Crop
+from dartlit.play.games.game import Game
+from dartlit.play.games.records import Picture
+from dartlit.play.games.store import Store
+from dartlit.play.learning.picture_labels import label_of
 
 PHOTOS = "photos"
 # Left on the disk for the games.
@@ -30,13 +29,7 @@ _VALIDATES_EVERY = 4
 logger = logging.getLogger(__name__)
 
 
-class Crop(NamedTuple):
-    camera: int
-    image: Pixels
-    calibration: Floats
-
-
-class Album:
+class Pictures:
     def __init__(self, folder: Path, store: Store, board: Board) -> None:
         self.folder, self._store, self._board = folder, store, board
         self.trouble: str | None = None

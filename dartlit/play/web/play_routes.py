@@ -20,14 +20,14 @@ from starlette.routing import Route
 
 from dartlit.media.encode import encode_image
 from dartlit.media.photo import Photo
-from dartlit.play.commands import COMMANDS
-from dartlit.play.game import Game
-from dartlit.play.history import darts_csv, history_of
-from dartlit.play.inputs import BROWSER, LiveCameras
-from dartlit.play.referee import RefusedError
+from dartlit.play.cameras.inputs import BROWSER, LiveCameras
+from dartlit.play.games.game import Game
+from dartlit.play.games.history import darts_csv, history_of
+from dartlit.play.games.referee import RefusedError
 from dartlit.play.session import Session
-from dartlit.play.views import game_view, state_of
 from dartlit.play.web.app import body_of, jpeg_response, page_app
+from dartlit.play.web.commands import COMMANDS
+from dartlit.play.web.views import game_view, state_of
 
 # A page's request waits this long for news. Briefly, as a browser has six connections for all its tabs.
 _WAIT_SECONDS, _POLL_SECONDS, _PING_SECONDS = 0.7, 0.02, 15
@@ -68,11 +68,11 @@ class _Routes:
 
     def picture(self, request: Request) -> Response:
         with self._session.lock:
-            return jpeg_response(self._session.album.jpeg(request.path_params["id"]))
+            return jpeg_response(self._session.pictures.jpeg(request.path_params["id"]))
 
     def pictures(self, request: Request) -> Response:
         with self._session.lock:
-            pictures = self._session.album.of_game(self._session.referee.game)
+            pictures = self._session.pictures.of_game(self._session.referee.game)
         return JSONResponse([asdict(own) for own in pictures if own.visit == request.path_params["visit"]])
 
     def history(self, request: Request) -> Response:

@@ -6,9 +6,9 @@ from typing import TypeAlias
 from dartlit.domain.games.moves import Add, Dart, Move, Pass
 from dartlit.domain.games.segments import SEGMENTS
 from dartlit.domain.games.standing import three_dart_average
-from dartlit.play.game import Game
-from dartlit.play.improving import why_not
-from dartlit.play.inputs import title_of
+from dartlit.play.cameras.inputs import title_of
+from dartlit.play.games.game import Game
+from dartlit.play.learning.attempt import why_not
 from dartlit.play.session import Session
 
 View: TypeAlias = dict[str, object]
@@ -22,10 +22,10 @@ def state_of(session: Session) -> View:
     game = session.store.game
     return {
         "game": game and game_view(game, _MOST_VISITS),
-        "radii": session.shelf.model.manifest.board.radii_mm,
+        "radii": session.models.in_use.manifest.board.radii_mm,
         "setup": _setup_view(session),
         "learning": _learning_view(session),
-        "troubles": [own for own in (session.store.trouble, session.album.trouble) if own],
+        "troubles": [own for own in (session.store.trouble, session.pictures.trouble) if own],
     }
 
 
@@ -107,19 +107,19 @@ def _setup_view(session: Session) -> View:
 
 
 def _learning_view(session: Session) -> View:
-    shelf, settings, rows = session.shelf, session.store.settings, list(session.album.rows.values())
-    attempt, trials = shelf.attempt, {trial.name: asdict(trial) for trial in settings.trials}
+    models, settings, rows = session.models, session.store.settings, list(session.pictures.rows.values())
+    attempt, trials = models.attempt, {trial.name: asdict(trial) for trial in settings.trials}
     running = attempt.finetuning if attempt and attempt.is_running else None
     return {
         "labelled": len(rows),
         "corrected": sum(not row.is_model_labelled for row in rows),
         "pictures": len(session.store.pictures),
-        "megabytes": round(session.album.megabytes, 1),
+        "megabytes": round(session.pictures.megabytes, 1),
         "keep_pictures": settings.keep_pictures,
         "most_megabytes": settings.most_megabytes,
         "why_not": why_not(rows),
-        "training": running and {"stage": running.stage, "progress": round(running.progress, 2)},
+        "training": running and dict(zip(("stage", "progress"), running.progress, strict=True)),
         "error": attempt and attempt.error,
-        "in_use": shelf.name,
-        "models": [{"name": name, "trial": trials.get(name)} for name in shelf.paths()],
+        "in_use": models.name,
+        "models": [{"name": name, "trial": trials.get(name)} for name in models.paths()],
     }

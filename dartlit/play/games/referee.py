@@ -7,9 +7,9 @@ from dartlit.domain.games.moves import Add, Advance, Correct, Dart, Move, Pass, 
 from dartlit.domain.games.standing import Rules
 from dartlit.errors import DartlitError
 from dartlit.inference.follow.events import ThrowEvent
-from dartlit.play.feed import Feed
-from dartlit.play.game import Game
-from dartlit.play.store import Store
+from dartlit.play.games.feed import Feed
+from dartlit.play.games.game import Game
+from dartlit.play.games.store import Store
 
 _UNNAMED = ("Player",)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dartlit.domain.arrays import Pixels
+from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.homography import fit_homography, project
 from dartlit.errors import DartlitError
 from dartlit.inference.detector import Detector
@@ -16,15 +16,19 @@ from dartlit.inference.follow.drawing import draw_camera
 from dartlit.inference.follow.events import Event
 from dartlit.inference.follow.sources import Step
 from dartlit.inference.follow.tracker import Tracker
-from dartlit.inference.follow.watcher import Watcher
 from dartlit.media.photo import as_photo
-from dartlit.play.advice import Advice, advise
-from dartlit.play.album import Crop
-from dartlit.play.inputs import open_inputs
+from dartlit.play.cameras.advice import NO_PICTURE, Advice, advise
+from dartlit.play.cameras.inputs import open_inputs
 
 _ADVICE_SECONDS, _SILENT_SECONDS = 0.5, 4.0
 
 logger = logging.getLogger(__name__)
+
+
+class Crop(NamedTuple):
+    camera: int
+    image: Pixels
+    calibration: Floats
 
 
 class Settled(NamedTuple):
@@ -50,7 +54,7 @@ class Rig:
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._frames: list[object] = [None] * len(names)
         self._arrivals, self._advised_at = [-np.inf] * len(names), -np.inf
-        self.advice = [advise(None, None, False) for _ in names]
+        self.advice = [[NO_PICTURE] for _ in names]
         self.settled = Settled([], 0, False)
         self._next_model: Detector | None = None
         self._track_with(model)
@@ -69,18 +73,18 @@ class Rig:
         self._next_model = model
 
     def has_board(self, camera: int) -> bool:
-        return self._tracker.watchers[camera].placement is not None
+        return self._state.cameras[camera].board is not None
 
     def point_at_twenty(self, camera: int, place: tuple[float, float] | None) -> float | None:
         """`place` is in fractions of the frame, and None goes back to the numerals. Returns the direction."""
         with self._lock:
-            watcher, name, degrees = self._tracker.watchers[camera], self.inputs.names[camera], None
+            name, degrees = self.inputs.names[camera], None
             self._twenties.pop(name, None)
-            if place and (placement := watcher.placement):
-                to_px = fit_homography(self._model.manifest.board.calibration_mm, placement.calibration_px)
-                right, down = np.multiply(place, placement.size) - project(to_px, np.zeros(2))
+            if place and (board := self._state.cameras[camera].board):
+                to_px = fit_homography(self._model.manifest.board.calibration_mm, board.calibration_px)
+                right, down = np.multiply(place, board.frame_size) - project(to_px, np.zeros(2))
                 degrees = self._twenties[name] = float(np.degrees(np.arctan2(right, -down)))
-            watcher.reorient(self._model.with_twenty(degrees), as_photo(self._frames[camera]))
+            self._tracker.set_twenty(camera, degrees)
             return degrees
 
     def preview(self, camera: int) -> Pixels | None:
@@ -90,9 +94,10 @@ class Rig:
 
     def _track_with(self, model: Detector) -> None:
         self._model, self._tracker = model, Tracker(model, len(self._frames))
-        for watcher, name in zip(self._tracker.watchers, self.inputs.names, strict=True):
+        for camera, name in enumerate(self.inputs.names):
             if name in self._twenties:
-                watcher.model = model.with_twenty(self._twenties[name])
+                self._tracker.set_twenty(camera, self._twenties[name])
+        self._state = self._tracker.state()
         self._began_empty: dict[int, bool] = {}
 
     def _run(self) -> None:
@@ -109,14 +114,18 @@ class Rig:
                 logger.error("error: %s", error, exc_info=not isinstance(error, DartlitError))
 
     def _take(self, step: Step) -> list[Event]:
-        if self._next_model and not self._tracker.visits.throws:
+        if self._next_model and not self._state.darts:
             model, self._next_model = self._next_model, None
             self._track_with(model)
         for camera, frame in enumerate(step.frames):
             if frame is not None:
                 self._frames[camera], self._arrivals[camera] = frame, time.monotonic()
-        events, throws = self._tracker.feed(*step), self._tracker.visits.throws
-        crops = [crop for watcher in self._tracker.watchers if (crop := self._crop_of(watcher))]
+        events, self._state = self._tracker.feed(*step), self._tracker.state()
+        crops = [
+            Crop(camera, seen.board.crop, seen.board.crop_calibration)
+            for camera, seen in enumerate(self._state.cameras)
+            if seen.board and seen.is_up_to_date
+        ]
         for camera, image, _ in crops:
             if camera not in self._began_empty:
                 # The darts of a first still are throws.
@@ -124,25 +133,16 @@ class Rig:
                 self._began_empty[camera] = is_still or not len(self._model.predict(image).tips)
         if any(event["event"] == "takeout" for event in events):
             self._began_empty = dict.fromkeys(range(len(self._frames)), True)
-        self.settled = Settled(crops, len(throws), all(self._began_empty.values()))
+        self.settled = Settled(crops, self._state.darts, all(self._began_empty.values()))
         return events
-
-    def _crop_of(self, watcher: Watcher) -> Crop | None:
-        """None where the camera's picture may lack one of the visit's darts."""
-        seen, throws = watcher.unchanged(), self._tracker.visits.throws
-        if not (seen and watcher.backdrop and watcher.placement):
-            return None
-        if not all(watcher.camera in own.witnesses and seen.standing.get(own.serial, True) for own in throws):
-            return None
-        return Crop(watcher.camera, watcher.backdrop.before, watcher.placement.calibration)
 
     def _advise(self) -> None:
         if time.monotonic() - self._advised_at >= _ADVICE_SECONDS:
             self._advised_at = time.monotonic()
-            self.advice = [self._advice_for(watcher) for watcher in self._tracker.watchers]
+            self.advice = [self._advice_for(camera) for camera in range(len(self._frames))]
 
-    def _advice_for(self, watcher: Watcher) -> list[Advice]:
-        if time.monotonic() - self._arrivals[watcher.camera] > _SILENT_SECONDS:
-            return advise(None, None, False)
-        crop = watcher.backdrop.before if watcher.backdrop else as_photo(self._frames[watcher.camera]).pixels
-        return advise(watcher.placement, crop, watcher.blocked_since is not None)
+    def _advice_for(self, camera: int) -> list[Advice]:
+        if time.monotonic() - self._arrivals[camera] > _SILENT_SECONDS:
+            return [NO_PICTURE]
+        seen = self._state.cameras[camera]
+        return advise(seen, seen.board.crop if seen.board else as_photo(self._frames[camera]).pixels)

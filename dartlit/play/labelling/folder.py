@@ -19,8 +19,8 @@ from dartlit.inference.detector import Detector
 from dartlit.inference.locate import locate
 from dartlit.media.files import is_photo, media_in, why_no_media
 from dartlit.media.photo import Photo
-from dartlit.play.album import PHOTOS
-from dartlit.play.store import STORE_FILE
+from dartlit.play.games.store import STORE_FILE
+from dartlit.play.learning.pictures import PHOTOS
 
 ACCEPTED, EDITED = f"{MODEL_LABELLED}, accepted in dartlit label", "edited in dartlit label"
 _Fraction: TypeAlias = Annotated[float, Field(ge=FRACTION_RANGE[0], le=FRACTION_RANGE[1])]

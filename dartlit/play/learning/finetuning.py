@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -13,11 +12,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
+from dartlit.common.run_progress import RunProgress
 from dartlit.domain.board import Board
 from dartlit.errors import DartlitError
 
 EPOCHS = 4
-_PROGRESS = re.compile(r"Epoch (\d+): +(\d+)%")
+_PROGRESS_CALLBACK = "dartlit.training.runs.progress_file.ProgressFile"
 # Scoring the game comes first.
 _NICENESS = 10
 _GRACE_SECONDS = 5
@@ -41,9 +41,18 @@ class Finetuning:
 
     def __init__(self, epochs: int = EPOCHS, overrides: Sequence[str] = ()) -> None:
         self._epochs, self._overrides = epochs, overrides
-        self.stage, self.progress = "Starting", 0.0
+        self._progress_file: Path | None = None
+        self._is_trained = False
         self._lock, self._cancelled = threading.Lock(), False
         self._process: subprocess.Popen[str] | None = None
+
+    @property
+    def progress(self) -> tuple[str, float]:
+        """The stage in words, and the share of the training that is done."""
+        if self._is_trained:
+            return "Comparing the new model with the old", 1.0
+        stage, done = RunProgress.read(self._progress_file) if self._progress_file else ("starting", 0.0)
+        return stage.capitalize(), done
 
     def run(self, photos: Path, old: Path, board: Board, output: Path) -> Verdict:
         """Writes `model.safetensors` and `model.onnx` to `output`. The rows of `photos` name their splits."""
@@ -53,10 +62,16 @@ class Finetuning:
         # The run's folder holds pictures too. Relative names spare Hydra whatever the home is called.
         with tempfile.TemporaryDirectory(dir=photos) as folder:
             run = Path(Path(folder).name, "run")
+            progress = run.with_name("progress.json")
+            self._progress_file = photos / progress
+            recipe += [
+                f"+callbacks.progress._target_={_PROGRESS_CALLBACK}",
+                f"+callbacks.progress.path={progress.as_posix()}",
+            ]
             self._command(photos, "train", *recipe, "data.root=.", f"hydra.run.dir={run.as_posix()}")
+            self._is_trained = True
             output.mkdir(parents=True, exist_ok=True)
             (photos / run / weights.name).replace(weights)
-        self.stage = "Comparing the new model with the old"
         self._command(photos, "export", weights, "--before", "--any-size", "--output", export)
         models = "--model", old.absolute() if old.exists() else old, "--model", export
         printed = self._command(photos, "evaluate", *models, "--labels=labels.json", "--split=val", "--json")
@@ -91,11 +106,7 @@ class Finetuning:
         with process:
             if sys.platform != "win32":
                 os.setpriority(os.PRIO_PROCESS, process.pid, max(_NICENESS, os.nice(0)))
-            for line in filter(None, map(str.strip, process.stdout or ())):
-                lines.append(line)
-                if found := _PROGRESS.search(line):
-                    done = (int(found[1]) + int(found[2]) / 100) / self._epochs
-                    self.stage, self.progress = "Training", max(self.progress, done)
+            lines.extend(filter(None, map(str.strip, process.stdout or ())))
         if self._cancelled:
             raise CancelledError
         if process.returncode:

@@ -11,7 +11,7 @@ from dartlit.data.labels.json_file import write_labels
 from dartlit.data.labels.rows import Row
 from dartlit.domain.board import Board
 from dartlit.errors import DartlitError
-from dartlit.play.finetuning import CancelledError, Finetuning, Verdict
+from dartlit.play.learning.finetuning import CancelledError, Finetuning, Verdict
 
 LEAST_PICTURES = 10
 

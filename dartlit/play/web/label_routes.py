@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from dartlit.common.terminal import one_line
-from dartlit.play.labelling import Labelling, Marks
+from dartlit.play.labelling.folder import Labelling, Marks
 from dartlit.play.web.app import body_of, jpeg_response, page_app
 
 

@@ -11,8 +11,8 @@ from pydantic import Field, TypeAdapter
 
 from dartlit.domain.games.moves import Move
 from dartlit.errors import DartlitError
-from dartlit.play.game import Game
-from dartlit.play.records import Picture, Settings
+from dartlit.play.games.game import Game
+from dartlit.play.games.records import Picture, Settings
 
 STORE_FILE = "games.db"
 SCHEMA_VERSION = 1

@@ -6,8 +6,8 @@ from dartlit.data.labels.rows import MODEL_LABELLED, Point, Row
 from dartlit.domain.board import Board
 from dartlit.domain.games.moves import Dart
 from dartlit.domain.homography import fit_homography, project
-from dartlit.play.game import Game
-from dartlit.play.records import Picture
+from dartlit.play.games.game import Game
+from dartlit.play.games.records import Picture
 
 CORRECTED = "corrected by a player"
 

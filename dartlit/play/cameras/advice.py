@@ -8,7 +8,7 @@ from dartlit.domain.arrays import Pixels
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.domain.framing import ring_box
 from dartlit.domain.homography import fit_homography, project
-from dartlit.inference.follow.placement import Placement
+from dartlit.inference.follow.state import BoardView, CameraState
 
 # Across the double ring: at fewer, a pixel is over a millimetre.
 _LEAST_PX = 340
@@ -17,7 +17,6 @@ _LEAST_BRIGHTNESS = 70
 _LEAST_TILT_DEGREES = 15
 
 WORDS = {
-    "no_picture": "No picture has come from this camera.",
     "no_board": "No board is in view. Aim the camera so that it sees the whole board, with its numbers.",
     "cut_off": "Part of the board is outside the picture. Move the camera back, or turn it.",
     "too_small": "The board is too small in the picture. Move the camera closer.",
@@ -35,26 +34,27 @@ class Advice(NamedTuple):
     words: str
 
 
-def advise(placement: Placement | None, crop: Pixels | None, blocked: bool) -> list[Advice]:
-    """`crop` is the board's, or the whole picture where there is none."""
-    if crop is None:
-        return [Advice("no_picture", WORDS["no_picture"])]
-    faults = {"too_dark": np.percentile(crop[::8, ::8].max(axis=2), 90) < _LEAST_BRIGHTNESS}
-    if placement is None:
+NO_PICTURE = Advice("no_picture", "No picture has come from this camera.")
+
+
+def advise(camera: CameraState, picture: Pixels) -> list[Advice]:
+    """`picture` is the board's crop, or the whole frame where there is none."""
+    faults = {"too_dark": np.percentile(picture[::8, ::8].max(axis=2), 90) < _LEAST_BRIGHTNESS}
+    if (board := camera.board) is None:
         faults["no_board"] = np.True_
     else:
-        ring = ring_box(placement.window.to_image(placement.calibration))
+        ring = ring_box(board.calibration_px / board.frame_size)
         faults |= {
             "cut_off": np.min(ring) < 0 or np.max(ring) > 1,
-            "too_small": (ring.size * placement.size).max() < _LEAST_PX,
-            "face_on": _tilt_degrees(placement) < _LEAST_TILT_DEGREES,
-            **dict.fromkeys((*placement.warnings, *["blocked"] * blocked), np.True_),
+            "too_small": (ring.size * board.frame_size).max() < _LEAST_PX,
+            "face_on": _tilt_degrees(board) < _LEAST_TILT_DEGREES,
+            **dict.fromkeys((*board.warnings, *["blocked"] * camera.is_blocked), np.True_),
         }
     return [Advice(code, words) for code, words in WORDS.items() if faults.get(code)]
 
 
-def _tilt_degrees(placement: Placement) -> np.floating:
+def _tilt_degrees(board: BoardView) -> np.floating:
     """From how much a small circle at the bull is flattened."""
-    to_px = fit_homography(STANDARD_BOARD.calibration_mm, placement.calibration_px)
+    to_px = fit_homography(STANDARD_BOARD.calibration_mm, board.calibration_px)
     long, short = np.linalg.svdvals(project(to_px, np.eye(2)) - project(to_px, np.zeros(2)))
     return np.float64(np.degrees(np.arccos(short / long)))

@@ -9,18 +9,18 @@ from pathlib import Path
 from dartlit.data.labels.rows import Row
 from dartlit.inference.detector import Detector
 from dartlit.models.starter import STARTER
-from dartlit.play.finetuning import Finetuning, Verdict
-from dartlit.play.improving import Attempt, Job, why_not, workspace_in
-from dartlit.play.records import STARTER_NAME, Trial
-from dartlit.play.referee import RefusedError, now
-from dartlit.play.store import Store
+from dartlit.play.games.records import STARTER_NAME, Trial
+from dartlit.play.games.referee import RefusedError, now
+from dartlit.play.games.store import Store
+from dartlit.play.learning.attempt import Attempt, Job, why_not, workspace_in
+from dartlit.play.learning.finetuning import Finetuning, Verdict
 
 GIVEN_NAME = "given"
 
 logger = logging.getLogger(__name__)
 
 
-class Shelf:
+class Models:
     def __init__(
         self, folder: Path, store: Store, load: Callable[[Path], Detector], given: Path | None
     ) -> None:
@@ -32,7 +32,7 @@ class Shelf:
         if self.name not in self.paths():
             logger.warning("Warning: the model %s is gone from %s. Using the starter", self.name, folder)
             self.name = STARTER_NAME
-        self.model = load(self.paths()[self.name])
+        self.in_use = load(self.paths()[self.name])
 
     def paths(self) -> dict[str, Path]:
         made = {trial.name: self._folder / trial.name / "model.onnx" for trial in self._store.settings.trials}
@@ -42,7 +42,7 @@ class Shelf:
     def use(self, name: str) -> None:
         if name not in self.paths():
             raise RefusedError("There is no such model.")
-        self.model, self.name = self._load(self.paths()[name]), name
+        self.in_use, self.name = self._load(self.paths()[name]), name
         if name != GIVEN_NAME:
             self._store.change(model=name)
 
@@ -67,7 +67,7 @@ class Shelf:
                 if verdict.is_no_worse and self.name == against:
                     switch(name)
 
-        job = Job(photos, rows, self.paths()[against], self.model.manifest.board, self._folder / name)
+        job = Job(photos, rows, self.paths()[against], self.in_use.manifest.board, self._folder / name)
         self.attempt = Attempt(self.new_finetuning(), job, finish)
 
     def cancel(self) -> None:

@@ -9,7 +9,7 @@ from dartlit.domain.games.moves import Advance, Correct, Place, Remove
 from dartlit.domain.games.segments import MISS, SEGMENTS
 from dartlit.domain.games.standing import Rules
 from dartlit.inference.follow.sources import MOST_SOURCES
-from dartlit.play.referee import RefusedError
+from dartlit.play.games.referee import RefusedError
 from dartlit.play.session import Session
 
 _MOST_PLAYERS, _MOST_LETTERS, _MOST_LEGS, _MOST_DARTS = 8, 30, 21, 9
@@ -82,11 +82,11 @@ class _Scored(_InGame):
     def score(self, session: Session) -> tuple[str, Place | None, bool]:
         if self.board_mm is None:
             return MISS if self.bounced else str(self.segment), None, self.bounced
-        moments = {own.id: own.moment for own in session.album.of_game(session.referee.game)}
+        moments = {own.id: own.moment for own in session.pictures.of_game(session.referee.game)}
         if self.picture not in moments:
             raise RefusedError("That picture is gone. Choose the segment instead.")
         x, y = (round(mm, 2) for mm in self.board_mm)
-        segment = session.shelf.model.manifest.board.score_at(x, y).segment
+        segment = session.models.in_use.manifest.board.score_at(x, y).segment
         return segment, Place((x, y), moments[self.picture]), False
 
 
@@ -169,9 +169,9 @@ class KeepPictures(Command):
 class DeletePictures(Command):
     def run(self, session: Session) -> None:
         # Training has a copy of them.
-        session.shelf.cancel()
+        session.models.cancel()
         with session.changing():
-            session.album.clear()
+            session.pictures.clear()
 
 
 class Improve(Command):
@@ -181,7 +181,7 @@ class Improve(Command):
 
 class CancelImproving(Command):
     def run(self, session: Session) -> None:
-        session.shelf.cancel()
+        session.models.cancel()
 
 
 class UseModel(Command):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dartlit.domain.games.moves import Dart
 from dartlit.domain.games.segments import SEGMENTS
 from dartlit.domain.games.standing import Played, three_dart_average
-from dartlit.play.game import Game
+from dartlit.play.games.game import Game
 from dartlit.reports.csv_file import as_text, csv_bytes
 
 _MOST_GAMES, _MOST_HITS = 200, 2000

@@ -1,0 +1,1 @@
+"""The games of a home: their store, their referee, their history and their events."""

@@ -1,0 +1,1 @@
+"""`dartlit label`."""
