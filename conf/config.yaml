@@ -3,7 +3,6 @@ defaults:
   - _self_
   - model: tiny
   - data: synthetic
-  - optional pairing: ${model}_${data}
   - augment: default
   - experiment: null
   - override hydra/job_logging: none

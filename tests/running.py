@@ -27,7 +27,7 @@ def manifest_of(family, size, **more):
 
 
 def photos(root):
-    return ["data=photos", f"data.root={root}"]
+    return ["data=photos", f"data.root={root}", "data.batch_size=4"]
 
 
 def module_command(module, *arguments):

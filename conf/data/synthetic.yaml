@@ -6,6 +6,13 @@ data:
   test_images: 0
   render_seed: 0
   epoch_images: 500
+  # Drawing the board costs as much as drawing ten darts. Validation images have up to three.
+  train_darts: 36
+
+# No rendered image is seen twice, and a flipped one has darts that point the wrong way.
+augment:
+  p: 0.1
+  relight: false
 
 trainer:
   max_epochs: 4

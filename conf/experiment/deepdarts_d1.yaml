@@ -1,9 +1,9 @@
 # @package _global_
 # The paper's recipe for D1. docs/deepdarts.md lists where it differs.
 defaults:
+  - override /model: tiny_plain
   - override /data: deepdarts_d1
   - override /augment: paper
-  - override /pairing: null
 
 keep: last
 model:

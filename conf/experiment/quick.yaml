@@ -1,7 +1,8 @@
 # @package _global_
 # About ten minutes on two cores, whatever the size of the set.
 defaults:
-  - override /pairing: null
+  - override /model: tiny_plain
+  - override /data: synthetic_plain
 
 model:
   width: 0.25

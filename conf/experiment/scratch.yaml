@@ -1,7 +1,7 @@
 # @package _global_
 # model=tiny on one board, from nothing. It takes the same time whatever the size of the set.
 defaults:
-  - override /model: tiny
+  - override /model: tiny_plain
   - override /data: photos
 
 # A few validation photos cannot tell one epoch from the next.

@@ -1,4 +1,5 @@
 # @package _global_
+# YOLOv4-tiny, and how it learns soonest. tiny_plain.yaml trains it as the paper does.
 model:
   _target_: dartlit.models.tiny.Tiny
   width: 1.0
@@ -11,14 +12,21 @@ model:
 loss:
   _target_: dartlit.models.tiny.loss.GridLoss
   box: 2.0
-  objectness: 2.0
+  centre: 8.0
+  objectness: 6.0
   classes: 0.5
   calibration: 0.3
   neighbour_reach: 0.3
 
+# Whole images show it too few darts in the time.
 data:
   patches: null
+  patch_share: 0.8
   patch_size: 160
-  patch_tips_p: 0.35
-  patch_calibration_p: 0.15
-  mixed_batches: 6
+  patch_tips_p: 0.3
+  patch_calibration_p: 0.25
+  batch_size: 2
+  mixed_batches: 12
+
+optimizer:
+  lr: 0.012

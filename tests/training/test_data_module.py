@@ -46,7 +46,7 @@ class OwnTiny(Tiny):
         "data.patches=0",
         "+data.patches=0",
         "experiment=quick",
-        "data=lifelike",
+        "model=tiny_plain",
         f"model._target_={__name__}.OwnTiny",
     ],
 )
@@ -68,8 +68,8 @@ def test_the_default_run_trains_on_patches_and_validates_on_the_same_whole_image
 @pytest.mark.parametrize("recipe", ["deepdarts_d1", "deepdarts_d2"])
 def test_the_papers_recipes_take_nothing_of_that(recipe):
     config = compose_config([f"experiment={recipe}", "data=synthetic"])
-    assert ("centre" in config.loss, config.loss.objectness, config.augment.p) == (False, 2, 0.8)
-    assert not {"patch_share", "train_darts"} & set(config.data)
+    assert (config.loss.centre, config.loss.objectness, config.augment.p) == (0, 2, 0.8)
+    assert config.data.patch_share == 0
 
 
 def test_a_patch_of_a_grid_is_labelled_as_a_small_image_would_be():
