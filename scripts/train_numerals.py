@@ -11,10 +11,10 @@ import torch
 from torch import Tensor
 
 from dartlit.domain.board import SECTORS
-from dartlit.models.numerals.net import NumeralNet
 from dartlit.models.numerals.reader import CLASSES, WEIGHTS
-from dartlit.models.numerals.rendering import NO_NUMERAL, render_strip
 from dartlit.models.numerals.strip import normalise
+from dartlit.training.numerals.net import NumeralNet
+from dartlit.training.numerals.rendering import NO_NUMERAL, render_strip
 from dartlit.training.optim.muon import Muon
 
 # Rendering a strip costs as much as training on it, so each is seen four times on average.

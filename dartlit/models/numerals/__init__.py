@@ -1,1 +1,1 @@
-"""Reads the numerals around a board, which say how it is turned. Only training it needs torch."""
+"""Reads the numerals around a board, which say how it is turned. `training/numerals` trains it."""

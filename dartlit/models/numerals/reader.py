@@ -55,7 +55,7 @@ def packaged_weights() -> dict[str, Floats]:
 
 
 def name_numerals(strip: Pixels, weights: Mapping[str, Floats]) -> Floats:
-    """`net.py` in NumPy: probabilities `[sector, class]`, which are even where there is nothing to read."""
+    """`NumeralNet` in NumPy: probabilities `[sector, class]`, which are even where nothing can be read."""
     maps = normalise(strip)
     for index, (_, kernel, stride) in enumerate(LAYERS):
         padded = np.pad(maps, ((1, 1), (1, 1), (0, 0)))

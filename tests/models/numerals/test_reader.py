@@ -10,10 +10,10 @@ from dartlit.data.labels.json_file import read_labels
 from dartlit.data.synthetic.lifelike import scene
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.domain.orientation import Turn
-from dartlit.models.numerals.net import NumeralNet
 from dartlit.models.numerals.reader import WEIGHTS, name_numerals, packaged_weights, read_numerals
-from dartlit.models.numerals.rendering import render_strip
 from dartlit.models.numerals.strip import normalise
+from dartlit.training.numerals.net import NumeralNet
+from dartlit.training.numerals.rendering import render_strip
 from tests.running import ROOT
 from tests.scenes import CLEAR_ROW, turned, without_numerals
 

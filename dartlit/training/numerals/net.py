@@ -1,4 +1,4 @@
-"""The reader's net in torch, and its weights as `reader.py` takes them."""
+"""The reader's net in torch, and its weights as `name_numerals` takes them."""
 
 from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval

@@ -13,8 +13,8 @@ from dartlit.data.synthetic.lifelike.paint import any_colour, fill, stroke
 from dartlit.data.synthetic.lifelike.sensor import add_noise
 from dartlit.domain.arrays import Floats, Ints, Pixels
 from dartlit.domain.board import SECTOR_DEGREES, SECTORS
-from dartlit.models.numerals.glyphs import DIGIT_SHARE, Lettering, WireNumerals
 from dartlit.models.numerals.strip import HEIGHT, INNER_MM, OUTER_MM, OVERSAMPLING, SECTOR_WIDTH, WIDTH
+from dartlit.training.numerals.glyphs import DIGIT_SHARE, Lettering, WireNumerals
 
 NO_NUMERAL = -1
 _ROWS, _COLUMNS, _SECTOR = (OVERSAMPLING * side for side in (HEIGHT, WIDTH, SECTOR_WIDTH))

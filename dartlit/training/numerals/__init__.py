@@ -1,0 +1,1 @@
+"""What only trains the numeral reader of `models/numerals`: its net in torch, and rendered number rings."""
