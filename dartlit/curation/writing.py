@@ -8,7 +8,6 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from PIL import ExifTags, Image
 
 from dartlit.common.progress import with_progress
 from dartlit.data.labels.coco import coco_text
@@ -19,7 +18,7 @@ from dartlit.domain.framing import Box
 from dartlit.domain.scoring import score_darts
 from dartlit.errors import DartlitError
 from dartlit.media.encode import encode_image
-from dartlit.media.read import read_image
+from dartlit.media.read import is_stored_upright, read_image
 
 # COCO needs a size, also for an image that is not at hand. This is that of the benchmark's crops.
 _ASSUMED_SIZE = (800, 800)
@@ -116,8 +115,7 @@ def _copy_upright(source: Path, stem: Path) -> None:
     """Other tools may open neither HEIC nor an EXIF rotation."""
     if source.suffix.lower() in (".jpg", ".jpeg", ".png"):
         read_image(source, 1)
-        with Image.open(source) as image:
-            if image.getexif().get(ExifTags.Base.Orientation, 1) == 1:
-                shutil.copyfile(source, f"{stem}{source.suffix}")
-                return
+        if is_stored_upright(source):
+            shutil.copyfile(source, f"{stem}{source.suffix}")
+            return
     Path(f"{stem}.jpg").write_bytes(encode_image(read_image(source).pixels, quality=95))

@@ -4,10 +4,10 @@ import io
 import math
 import os
 import stat
-import warnings
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import IO, NamedTuple, TypeAlias
 
 import numpy as np
 from pi_heif import register_heif_opener
@@ -25,14 +25,12 @@ _MOST_REDUCTION = 4
 # A crop may hang this share of its side over the photo's edge, and is then clipped.
 _CROP_OVERHANG = 0.1
 _QUARTER_TURNED = (5, 6, 7, 8)
+_PHONE_FORMATS = ("JPEG", "PNG", "HEIF")
 
 _Crop: TypeAlias = tuple[float, float, float, float]
 
 register_heif_opener()
-# Pillow refuses twice its limit, which by default rules out a phone's 200-megapixel photos.
-if Image.MAX_IMAGE_PIXELS and Image.MAX_IMAGE_PIXELS < MOST_PIXELS // 2:
-    Image.MAX_IMAGE_PIXELS = MOST_PIXELS // 2
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+Image.preinit()
 
 
 class ImageError(DartlitError):
@@ -79,20 +77,43 @@ def read_image(file: Path | bytes, least_side: int | None = None, crop: _Crop | 
 
     A big image may come back at reduced size, as long as both sides keep `least_side` pixels.
     """
+    with _opened(file) as image:
+        return _decode(image, least_side, crop)
+
+
+def is_stored_upright(file: Path) -> bool:
+    """Whether a program that ignores EXIF sees it as we do."""
+    with _opened(file) as image:
+        return _orientation(image) == 1
+
+
+@contextmanager
+def _opened(file: Path | bytes) -> Iterator[Image.Image]:
     name = "the image's bytes" if isinstance(file, bytes) else file
     if not isinstance(file, bytes):
         require_file(file)
     try:
-        with closing(Image.open(io.BytesIO(file) if isinstance(file, bytes) else file)) as image:
+        with (
+            io.BytesIO(file) if isinstance(file, bytes) else file.open("rb") as stream,
+            closing(_open(stream)) as image,
+        ):
             if image.width * image.height > MOST_PIXELS:
-                raise Image.DecompressionBombError
-            return _decode(image, least_side, crop)
-    except Image.DecompressionBombError as error:
-        raise ImageError(name, f"it has more than {MOST_PIXELS // 10**6} megapixels") from error
-    except UnidentifiedImageError as error:
+                raise ValueError(f"it has more than {MOST_PIXELS // 10**6} megapixels")
+            yield image
+    except (UnidentifiedImageError, SyntaxError) as error:
         raise ImageError(name, "it is not a whole image in a known format") from error
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+    except (OSError, ValueError, EOFError, RuntimeError, Image.DecompressionBombError) as error:
         raise ImageError(name, getattr(error, "strerror", None) or str(error).strip()) from error
+
+
+def _open(stream: IO[bytes]) -> Image.Image:
+    """`Image.open` refuses a phone's 200-megapixel photos, by a limit that holds for the whole process."""
+    head = stream.read(16)
+    stream.seek(0)
+    for open_as, accepts in (Image.OPEN[name] for name in _PHONE_FORMATS):
+        if accepts and accepts(head):
+            return open_as(stream, "")
+    return Image.open(stream)
 
 
 def upright_pixels(image: Image.Image) -> Pixels:

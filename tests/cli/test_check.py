@@ -5,13 +5,13 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from PIL import Image
 
 from dartlit.curation.check_page import write_check_page
 from dartlit.curation.checks import Finding
 from dartlit.data.datasets.photos import PhotoSet
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.errors import DartlitError
+from dartlit.media import read
 from tests.running import SAMPLE_MODEL, dartlit
 from tests.scenes import CLEAR_ROW
 
@@ -103,9 +103,9 @@ def test_a_set_with_no_point_fails_everywhere(spoil, capsys):
 
 
 def test_each_photo_is_decoded_once(rendered, capsys):
-    with mock.patch.object(Image, "open", wraps=Image.open) as opened:
+    with mock.patch.object(read, "_decode", wraps=read._decode) as decode:
         assert check(capsys, rendered)[0] == 0
-    assert opened.call_count == 23
+    assert decode.call_count == 23
 
 
 def test_the_page_replaces_only_a_page(spoil, tmp_path):

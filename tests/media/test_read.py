@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -105,3 +108,20 @@ def test_broken_files(tmp_path, name, spoil, cause):
 def test_cropping_a_crop_is_refused(tmp_path):
     with pytest.raises(ImageError, match="cropped already"):
         read_image(save_turned(tmp_path / "a.png", PICTURE, 1), crop=(2297, 3949, 676, 2328))
+
+
+def test_importing_dartlit_leaves_pillows_limit_alone():
+    code = "from PIL import Image; before = Image.MAX_IMAGE_PIXELS; from dartlit import Scorer; "
+    code += "print(Image.MAX_IMAGE_PIXELS - before)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "0\n"
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_phones_photo_is_held_to_our_limit_and_not_to_pillows(tmp_path, monkeypatch):
+    photos = [save_turned(tmp_path / name, PICTURE, 6) for name in ("a.jpg", "a.png")]
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 4)
+    assert [read_image(photo).full_size for photo in photos] == [(8, 6)] * 2
+    assert read_image(SAMPLES / "turned.heic").full_size == (160, 192)
+    monkeypatch.setattr("dartlit.media.read.MOST_PIXELS", 47)
+    with pytest.raises(ImageError, match="megapixels"):
+        read_image(photos[0])
