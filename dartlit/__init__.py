@@ -4,6 +4,7 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+__version__ = "0.2.0"
 __all__ = ["Board", "DartlitError", "Follower", "RawFrame", "Scorer", "score_darts"]
 
 if TYPE_CHECKING:

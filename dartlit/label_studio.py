@@ -1,7 +1,7 @@
 """Serves the tasks of `dartlit prelabel` in Label Studio, on this machine only.
 
 The first run installs Label Studio with pip, in an environment of its own. The database stays in the folder
-of the tasks, so a second run carries on. Needs nothing but Python.
+of the tasks, so a second run carries on.
 """
 
 import argparse
@@ -64,9 +64,9 @@ def _free_port() -> int:
 
 
 @contextmanager
-def serving(folder: Path, environment: Path = ENVIRONMENT) -> Iterator[Server]:
+def serving(folder: Path) -> Iterator[Server]:
     """`folder` is an absolute path to what `dartlit prelabel` wrote."""
-    program, state, port = _install(environment), folder / "label-studio", _free_port()
+    program, state, port = _install(ENVIRONMENT), folder / "label-studio", _free_port()
     state.mkdir(mode=0o700, exist_ok=True)
     if not (state / "password").exists():
         (state / "password").write_text(secrets.token_hex(10))
@@ -126,7 +126,7 @@ def export(server: Server, project: int, form: str = "JSON") -> bytes:
     return server.fetch(f"/api/projects/{project}/export?exportType={form}&download_all_tasks=true")
 
 
-def main(environment: Path = ENVIRONMENT) -> None:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the --output of dartlit prelabel")
     folder = parser.parse_args().folder.resolve()
@@ -135,7 +135,7 @@ def main(environment: Path = ENVIRONMENT) -> None:
     # By default SIGTERM would leave the server running. A shell's background job ignores SIGINT.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), serving(folder, environment) as server:
+    with suppress(KeyboardInterrupt), serving(folder) as server:
         address = f"{server.url}/projects/{open_project(server, folder)}"
         print(f"Open {address} as {USER}, with the password {server.secret}. Ctrl-C stops it.", flush=True)
         while True:

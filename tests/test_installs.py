@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
+from dartlit import __version__
 from tests.games import darts, film
 from tests.playing import serving, until
 from tests.running import ROOT, SAMPLE_MODEL, SMALL_RUN, dartlit
@@ -76,6 +77,8 @@ def environment_with(wheel, packages, folder):
 
 def test_a_plain_install_trains(wheel, tmp_path):
     tools = environment_with(wheel, needs_of(ROOT), tmp_path / "env")
+    assert run(tools / "dartlit", "--version", cwd=tmp_path) == f"{__version__}\n"
+    assert f"## {__version__}\n" in (ROOT / "CHANGELOG.md").read_text("utf-8")
     assert "prelabel" in run(tools / "python", "-m", "dartlit.label_studio", "--help", cwd=tmp_path)
     brief = ["data.train_images=4", "data.val_images=2", "data.epoch_images=4"]
     run(tools / "dartlit", "train", "experiment=quick", "model=ssd", *SMALL_RUN, *brief, cwd=tmp_path)
@@ -83,9 +86,9 @@ def test_a_plain_install_trains(wheel, tmp_path):
 
 
 def test_the_light_install_plays_without_torch(tmp_path):
-    assert project_in(ROOT / "light")["version"] == project_in(ROOT)["version"] + "+light"
     assert set(needs_of(ROOT / "light")) < set(needs_of(ROOT))
     tools = environment_with(build(ROOT / "light", tmp_path), needs_of(ROOT / "light"), tmp_path / "env")
+    assert run(tools / "dartlit", "--version", cwd=tmp_path) == f"{__version__}+light\n"
     video = film(tmp_path / "a.mp4", [darts(), darts(0)])
     with serving("play", video, "--home", "home", python=tools / "python", cwd=tmp_path) as served:
         assert until(lambda: served.get("state")["game"])["players"][0]["score"] == 20

@@ -3,14 +3,12 @@
 import os
 import signal
 import subprocess
-import sys
 
 import pytest
 
 from tests.playing import until
-from tests.running import ROOT
+from tests.running import ROOT, module_command
 
-LAUNCH = "import pathlib, dartlit.label_studio as studio; studio.main(pathlib.Path({environment!r}))"
 NEVER_ANSWERS = """#!/usr/bin/env python3
 import os, pathlib, socket, sys, time
 connection = socket.create_server(("127.0.0.1", int(sys.argv[-1]))).accept()
@@ -21,15 +19,15 @@ time.sleep(60)
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_stopping_the_launcher_stops_the_server(tmp_path, number):
-    environment, pid = tmp_path / "environment", tmp_path / "label-studio" / "pid"
+    environment, pid = tmp_path / ".cache/dartlit/label-studio", tmp_path / "label-studio" / "pid"
     (environment / "bin").mkdir(parents=True)
     (environment / ".installed").touch()
     (environment / "bin" / "label-studio").write_text(NEVER_ANSWERS)
     (environment / "bin" / "label-studio").chmod(0o755)
     (tmp_path / "tasks.json").write_text("[]")
 
-    command = [sys.executable, "-c", LAUNCH.format(environment=str(environment)), tmp_path]
-    with subprocess.Popen(command, cwd=ROOT) as launcher:
+    command = module_command("dartlit.label_studio", tmp_path)
+    with subprocess.Popen(command, cwd=ROOT, env=os.environ | {"HOME": str(tmp_path)}) as launcher:
         until(lambda: pid.exists() and pid.read_text())
         launcher.send_signal(number)
         assert launcher.wait(timeout=30) == 0
