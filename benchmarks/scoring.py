@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 import cv2
 
 from dartlit import Scorer
+from dartlit.domain.verify import shows_board
 from dartlit.export.exporting import Int8, export_model
 from dartlit.inference.detector import Detector
 from dartlit.inference.record import make_record
-from dartlit.inference.verify import shows_board
 from dartlit.media.files import media_in
 from dartlit.media.photo import Photo
 

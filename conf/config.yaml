@@ -8,7 +8,7 @@ defaults:
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
-format_version: 1
+format_version: 2
 seed: 0
 init: null
 init_required: false

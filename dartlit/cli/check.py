@@ -17,7 +17,7 @@ from dartlit.curation.survey import survey_photos
 from dartlit.data.datasets.image_folder import ImageFolder
 from dartlit.data.labels.json_file import read_labels
 from dartlit.data.labels.rows import BadRow
-from dartlit.data.labels.splits import assign_folders, check_folders_exist
+from dartlit.data.labels.splits import assign_folders, with_found_folders
 from dartlit.data.labels.tally import BAD_ROWS, report_reading
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.inference.backends import model_files
@@ -52,7 +52,7 @@ def main(arguments: list[str]) -> int:
     inputs = [options.labels, *options.code, *(model_files(options.model) if model else [])]
     Outputs(chain(inputs, (images.root / row.path for row in rows))).claim(options.html, is_page)
     split_of_folder = assign_folders({"val": options.val_folders, "test": options.test_folders})
-    check_folders_exist(split_of_folder, rows)
+    split_of_folder = with_found_folders(split_of_folder, rows)
     survey = survey_photos(rows, images, model)
     paths = {row.path for row in survey.readable}
     rows = survey.readable + [row for row in rows if row.path not in paths]
@@ -92,7 +92,8 @@ def _as_json(rows: int, findings: list[Finding], disputed: list[Result]) -> dict
     return {
         "rows": rows,
         "findings": [
-            {"kind": own.kind, "row": own.id, "image": own.path, "cause": own.cause} for own in findings
+            {"kind": finding.kind, "row": finding.id, "image": finding.path, "cause": finding.cause}
+            for finding in findings
         ],
         "disagreements": [
             {

@@ -8,13 +8,14 @@ from functools import cache
 from pathlib import Path
 
 from dartlit.cli.config.contenders import read_model, read_run, split_of_run
-from dartlit.cli.labelled import add_label_flags, choose_rows
+from dartlit.cli.labelled import add_fairness_flags, add_label_flags, choose_rows, fair_rows
 from dartlit.cli.model_flags import add_model_flags, open_model
 from dartlit.common.natural_order import natural_key
 from dartlit.common.outputs import Outputs
 from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
 from dartlit.errors import DartlitError, UsageError
+from dartlit.inference.detector import Detector
 from dartlit.reports.pages import is_page
 from dartlit.reports.results import evaluate
 from dartlit.reports.standings import Contender, describe_standings, rank_groups
@@ -32,7 +33,9 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add("--html", type=Path, default=Path("compare.html"), metavar="FILE", help="default: compare.html")
     add("--json", action="store_true", help="print the table as JSON")
     add_model_flags(parser)
-    add_label_flags(parser.add_argument_group("the images (default: each run's own validation split)"), False)
+    images = parser.add_argument_group("the images (default: each run's own validation split)")
+    add_label_flags(images, required=False)
+    add_fairness_flags(images)
     options = parser.parse_intermixed_args(arguments)
     if not options.labels and (options.folders or options.images or options.crop or options.split == "train"):
         parser.error("--folders, --images, --crop and --split train need --labels")
@@ -63,30 +66,35 @@ def _contenders(paths: list[Path], options: argparse.Namespace) -> Iterator[Cont
     split, first_run = options.split or "val", next(filter(Path.is_dir, paths), None)
 
     @cache
+    def model_at(path: Path) -> Detector:
+        return open_model(RunFolder(path).model if path.is_dir() else path, options)
+
+    @cache
     def images_of(run: Path | None) -> tuple[list[Row], Images]:
         if run:
             return split_of_run(RunFolder(run), split)
         if not options.labels:
             raise UsageError("models alone have no images to be judged on: add --labels FILE")
         rows, _, images = choose_rows(options)
-        return rows, images
+        return fair_rows(rows, [model_at(path).manifest for path in paths], options), images
 
     for path in paths:
         run = RunFolder(path) if path.is_dir() else None
         if run and run.totals.is_file() and not options.labels:
             yield read_run(run, split)
             continue
-        model = open_model(run.model if run else path, options)
-        totals = totals_of(
-            evaluate(model, *images_of(None if options.labels else path if run else first_run))
-        )
+        model = model_at(path)
+        rows, images = images_of(None if options.labels else path if run else first_run)
+        if not (run or options.labels):
+            rows = fair_rows(rows, [model.manifest], options)
+        totals = totals_of(evaluate(model, rows, images))
         yield read_run(run, split, totals) if run else read_model(path, model, totals)
 
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     paths: dict[Path, Path] = {}
-    for path in (own for named in options.paths for own in _finished(named)):
+    for path in (found for named in options.paths for found in _finished(named)):
         paths.setdefault(path.resolve(), path)
     if not paths:
         raise DartlitError("no run has finished")

@@ -4,25 +4,26 @@ import argparse
 import logging
 import os
 import re
-import shlex
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+from dartlit.cli.labelled import add_crop_flag
 from dartlit.common.outputs import Outputs
-from dartlit.curation.checks import check_photos
+from dartlit.common.progress import with_progress
 from dartlit.curation.replacing import holds_labels, merged_text, write_keeping_old
 from dartlit.curation.sources import LabelledSet, Reading, read_source
-from dartlit.curation.survey import survey_photos
-from dartlit.curation.writing import as_coco, on_originals, write_yolo
-from dartlit.data.datasets.image_folder import ImageFolder
+from dartlit.curation.writing import as_coco, on_original, write_yolo
+from dartlit.data.datasets.image_folder import UNTOLD_ORIGINAL, ImageFolder
+from dartlit.data.datasets.originals import find_originals
+from dartlit.data.datasets.visits import find_groups
 from dartlit.data.labels.json_file import fields_of, labels_text
 from dartlit.data.labels.roles import ROLES, role_of
-from dartlit.data.labels.rows import Row, report_bad_rows
-from dartlit.data.labels.tally import BAD_ROWS, contents, counted, report_reading, why_too_little
+from dartlit.data.labels.rows import BadRow, Row, report_bad_rows
+from dartlit.data.labels.splits import Groups, with_groups_together
+from dartlit.data.labels.tally import BAD_ROWS, UNLABELLED, contents, counted, report_reading, why_too_little
 from dartlit.errors import DartlitError
 
-_LEAKS_SHOWN = 5
 _IF_ALL_EMPTY = (
     ". That happens when keypoints are exported as YOLO boxes, or the label files are missing: "
     "export them as poses, as COCO or in the tool's own format"
@@ -51,7 +52,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add("--to", choices=["json", "yolo", "coco"], default="json", help="json is our labels.json")
     add("--merge", action="store_true", help="add to the rows that the output has already")
     add("--images", type=Path, metavar="DIR", help="where the images are, if not where the source says")
-    add("--crop", action="store_true", help="the images are originals: move the points out of each bbox")
+    add_crop_flag(parser)
     add(
         "--map",
         type=_pairs,
@@ -65,7 +66,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add(
         "--on-empty",
         choices=["keep", "skip"],
-        help="for images with no point (default: keep, unless most are)",
+        help="for images with no point (default: keep those that are known to show no board)",
     )
     options = parser.parse_args(arguments)
     if options.output.name == "data.yaml":
@@ -82,25 +83,20 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     output: Path = options.output
-    reading = Reading(options.images, dict(options.map), options.trust_names, output)
+    reading = Reading(
+        options.images, dict(options.map), options.trust_names, output, options.on_empty == "keep"
+    )
     found = read_source(options.source, reading, output.parent)
     if options.to != "yolo":
         Outputs([*found.files, *(found.root / row.path for row in found.rows)]).claim(output, holds_labels)
     found = _usable(found, options)
     # Paths that start with ".." lead nowhere until it exists.
     output.parent.mkdir(parents=True, exist_ok=True)
-    present = [row for row in found.rows if os.path.isfile(found.root / row.path)]  # noqa: PTH113
-    if missing := len(found.rows) - len(present):
-        logger.warning(
-            "%d images were not found, and keep their names. --images DIR says where they are", missing
-        )
-    _warn_of_leaks(present, ImageFolder(found.root, options.crop))
-    if options.crop:
-        found = replace(found, rows=on_originals(found.rows, found.root))
-    notes = _write(found, options)
+    if options.to != "yolo":
+        found = found.seen_from(output.parent)
+    found, groups = _with_photos_read(found, options)
+    notes = _write(found, groups, options)
     print(_summary(found.rows, output), *notes, sep="\n")
-    if options.to != "yolo" and present and not options.merge and not found.root.samefile(output.parent):
-        print(f"Its image paths start from {found.root}: use --images {shlex.quote(str(found.root))} with it")
     return 0
 
 
@@ -113,28 +109,44 @@ def _usable(found: LabelledSet, options: argparse.Namespace) -> LabelledSet:
     empty = sum(row.is_empty for row in found.rows)
     if cause := why_too_little(found.rows, len(found.bad) + empty * (not options.on_empty)):
         advice = _IF_ALL_EMPTY if empty == len(found.rows) else _IF_MOST_EMPTY * (not options.on_empty)
-        raise DartlitError(f"{options.source}: {cause}{advice * bool(empty)}")
+        raise DartlitError(f"{options.source}: {cause}{advice * bool(empty or found.left_out[UNLABELLED])}")
     return replace(found, rows=rows)
 
 
-def _warn_of_leaks(rows: list[Row], images: ImageFolder) -> None:
-    if len({row.split or "train" for row in rows}) < 2:
-        return
-    findings = check_photos(survey_photos(rows, images), {})
-    if leaks := [f"\n  {found.path}: {found.cause}" for found in findings if found.kind == "leak"]:
+def _with_photos_read(found: LabelledSet, options: argparse.Namespace) -> tuple[LabelledSet, Groups]:
+    """With each visit in one split, and with the points on the originals where the output needs that."""
+    present = [row for row in found.rows if os.path.isfile(found.root / row.path)]  # noqa: PTH113
+    if missing := len(found.rows) - len(present):
         logger.warning(
-            "Warning: %d photos are near-identical to one in another split, so figures will be too good. "
-            "`dartlit check` shows them all.%s",
-            len(leaks),
-            "".join(leaks[:_LEAKS_SHOWN]),
+            "%d images were not found, and keep their names. --images DIR says where they are", missing
         )
+    rows = found.rows
+    if options.crop:
+        rows = [on_original(row, found.root) for row in with_progress(rows, "Measuring")]
+    elif options.crop is None and options.to != "json":  # Other tools know no bbox.
+        originals = find_originals(present, found.root)
+        untold = [
+            BadRow(row.id, row.path, UNTOLD_ORIGINAL)
+            for row in rows
+            if originals.get(row.path, False) is None
+        ]
+        report_bad_rows(options.source, untold, options.on_bad, "--on-bad skip")
+        told = [row for row in rows if originals.get(row.path, False) is not None]
+        rows = [on_original(row, found.root) if originals.get(row.path) else row for row in told]
+    groups: Groups = {}
+    if options.to == "yolo" or len({row.split or "train" for row in rows}) > 1:
+        pictured = ImageFolder(found.root, options.crop).check_with_thumbnails(present)
+        # As the pictures show them: a row's points follow the window that its photo is cut to.
+        seen = {row.path: row for row in pictured.rows}
+        groups = find_groups([seen.get(row.path, row) for row in rows], pictured.thumbnails)
+    return replace(found, rows=with_groups_together(rows, groups)), groups
 
 
-def _write(found: LabelledSet, options: argparse.Namespace) -> list[str]:
+def _write(found: LabelledSet, groups: Groups, options: argparse.Namespace) -> list[str]:
     """Returns what the user should know of the rows that were there."""
     notes = []
     if options.to == "yolo":
-        write_yolo(options.output, found.rows, found.root)
+        write_yolo(options.output, found.rows, found.root, groups)
         return []
     if options.to == "coco":
         text = as_coco(found.rows, found.root)

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from dartlit.cli.labelled import add_label_flags, choose_rows
+from dartlit.cli.labelled import add_fairness_flags, add_label_flags, choose_rows, fair_rows
 from dartlit.cli.model_flags import add_model_flags, open_model
 from dartlit.common.outputs import Outputs
 from dartlit.domain.comparison import compare
@@ -20,6 +20,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add = parser.add_argument
     add("--model", type=Path, action="extend", nargs="+", required=True, help="name two to compare them")
     add_label_flags(parser, required=True)
+    add_fairness_flags(parser)
     add("--json", action="store_true", help="print the figures as JSON")
     add("--csv", type=Path, metavar="FILE", help="write a line for each image")
     add("--html", type=Path, metavar="FILE", help="write a page with the errors and the worst photos")
@@ -47,6 +48,7 @@ def main(arguments: list[str]) -> int:
     models = [open_model(path, options) for path in options.model]
     rows, others, images = choose_rows(options)
     _claim_outputs(options, (images.root / row.path for row in rows + others))
+    rows = fair_rows(rows, [model.manifest for model in models], options)
     evaluations = [
         Evaluation(str(path), model.manifest.board, evaluate(model, rows, images))
         for path, model in zip(options.model, models, strict=True)

@@ -56,7 +56,7 @@ class _Printer:
             self._throws.append(event)
             darts = " ".join(f"{throw['segment']:>3}" for throw in self._throws)
             self.caption = (
-                f"visit {event['visit']:<3} {darts:11}  total {sum(own['value'] for own in self._throws)}"
+                f"visit {event['visit']:<3} {darts:11}  total {sum(throw['value'] for throw in self._throws)}"
             )
         elif event["event"] == "takeout":
             self.end_visit()

@@ -2,16 +2,19 @@
 
 import argparse
 import logging
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from dartlit.cli.flags import folder_names
 from dartlit.data.datasets.image_folder import ImageFolder
+from dartlit.data.datasets.visits import find_groups
 from dartlit.data.labels.json_file import read_labels
 from dartlit.data.labels.rows import Row, report_bad_rows
-from dartlit.data.labels.splits import VAL_FRACTION, check_folders_exist, rows_with_totals, split_rows
+from dartlit.data.labels.splits import VAL_FRACTION, find_folders, rows_with_totals, split_rows
 from dartlit.data.labels.tally import BAD_ROWS, report_reading, require_enough
 from dartlit.errors import DartlitError
+from dartlit.models.manifest import Manifest
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +28,15 @@ class Chosen(NamedTuple):
 def add_image_flags(group: argparse._ActionsContainer) -> None:
     add = group.add_argument
     add("--images", type=Path, metavar="DIR", help="where the image folders are (default: beside the labels)")
-    add("--crop", action="store_true", help="cut each row's bbox out of its image")
+    add_crop_flag(group)
+
+
+def add_crop_flag(group: argparse._ActionsContainer) -> None:
+    group.add_argument(
+        "--crop",
+        action=argparse.BooleanOptionalAction,
+        help="whether the images are originals, which hold each row's bbox (default: the images tell)",
+    )
 
 
 def add_label_flags(group: argparse._ActionsContainer, required: bool) -> None:
@@ -37,22 +48,30 @@ def add_label_flags(group: argparse._ActionsContainer, required: bool) -> None:
     subset.add_argument(
         "--split", choices=["train", "val", "test"], help="only this split, as training makes it"
     )
+    add("--trust-split", action="store_true", help="keep the rows' split, also where it parts a visit")
     add("--on-bad", choices=["error", "skip"], default="error", help="what to do about bad rows")
+
+
+def add_fairness_flags(group: argparse._ActionsContainer) -> None:
+    add = group.add_argument
+    add("--with-trained", action="store_true", help="also score the photos that a model was trained on")
+    add("--with-model-labelled", action="store_true", help="also score the rows that no person labelled")
 
 
 def choose_rows(options: argparse.Namespace) -> Chosen:
     images = ImageFolder(options.images or options.labels.parent, options.crop)
     every_row, bad = read_labels(options.labels)
     rows, unparsed = every_row, len(bad)
-    if folders := options.folders:
-        check_folders_exist(folders, rows)
+    if options.folders:
+        folders = find_folders(options.folders, rows)
         rows = [row for row in rows if row.folder in folders]
         bad = [row for row in bad if row.path is None or row.path.rpartition("/")[0] in folders]
-    rows, bad_images = images.check(rows)
+    rows, bad_images, thumbnails = images.check_with_thumbnails(rows)
     report_bad_rows(options.labels, bad + bad_images, options.on_bad, "--on-bad skip")
     require_enough(options.labels, every_row, unparsed)
     if options.split:
-        rows = getattr(split_rows(rows, {}, VAL_FRACTION), options.split)
+        groups = None if options.trust_split else find_groups(rows, thumbnails)
+        rows = getattr(split_rows(rows, {}, VAL_FRACTION, groups), options.split)
     wanted, rows = len(rows), rows_with_totals(rows)
     if not rows:
         raise DartlitError(f"{options.labels} has no {options.split or 'usable'} row to score")
@@ -62,12 +81,39 @@ def choose_rows(options: argparse.Namespace) -> Chosen:
         "rows that lack a calibration point": wanted - len(rows),
     }
     report_reading(options.labels, rows, left_out)
-    if unchecked := sum(row.is_model_labelled for row in rows):
-        logger.warning(
-            "Warning: %d of these %d rows are model-labelled. Agreeing with them is not being right, and "
-            "they flatter the model that made them",
-            unchecked,
-            len(rows),
-        )
     chosen = {row.path for row in rows}
     return Chosen(rows, [row for row in every_row if row.path not in chosen], images)
+
+
+def fair_rows(rows: list[Row], models: Iterable[Manifest], options: argparse.Namespace) -> list[Row]:
+    """Less the rows that would flatter a model, unless they are asked for."""
+    trained_on = {digest for manifest in models for digest in manifest.trained_on}
+    rows = _without(
+        rows,
+        [row for row in rows if row.is_model_labelled],
+        "model-labelled",
+        options.with_model_labelled,
+        "Label some yourself, or add --with-model-labelled to measure agreement with them",
+    )
+    return _without(
+        rows,
+        [row for row in rows if row.digest in trained_on],
+        "photos that the model was trained on",
+        options.with_trained or options.folders or options.split == "train",
+        "Name the --folders that its run kept back, or add --with-trained",
+    )
+
+
+def _without(rows: list[Row], flattering: list[Row], kind: str, asked_for: bool, remedy: str) -> list[Row]:
+    if not flattering:
+        return rows
+    if asked_for:
+        logger.warning(
+            "Warning: %d of these %d rows are %s, which flatters", len(flattering), len(rows), kind
+        )
+        return rows
+    if len(flattering) == len(rows):
+        raise DartlitError(f"all {len(rows)} chosen rows are {kind}, and would measure no accuracy. {remedy}")
+    logger.info("  Left out: rows that are %s (%d)", kind, len(flattering))
+    paths = {row.path for row in flattering}
+    return [row for row in rows if row.path not in paths]

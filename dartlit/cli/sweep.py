@@ -50,7 +50,8 @@ def _check_before_any_trial(space: Space, overrides: list[str], output: Path) ->
     compose_config([*overrides, *as_overrides(space.propose([]) or {})])
     plan = plan_new_run(overrides, output)
     check_metric(space.metric, plan)
-    plan.data.source.load(plan.model.manifest.board)
+    if not plan.data.source.load(plan.model.manifest.board)[0].val:
+        raise DartlitError("a sweep needs validation rows that a person labelled, and this set has none")
 
 
 def _train_trial(overrides: list[str], metric: str, trial: optuna.Trial, path: Path) -> float:

@@ -40,6 +40,7 @@ def _train(finished: list[Path], plan: Plan, resuming: bool) -> None:
         raise
     for split, metrics in figures.items():
         print(f"{split}: {headline(metrics)}")
-    if figures:
+    if Ranks.from_environment().rank == 0:
         print(f"model: {plan.folder.model}")
+    if "val" in figures:
         finished.append(folder)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dartlit.curation.checks import Finding, tips_on_board
+from dartlit.curation.checks import Finding
 from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
 from dartlit.domain.arrays import Pixels
@@ -50,7 +50,7 @@ def write_check_page(
     step = max(1, math.ceil(dart_count / _MOST_PLOTTED))
     # Shuffled, because every third photo of a set may be the first of its visit.
     sample = np.sort(np.random.default_rng(0).permutation(len(with_darts))[::step])
-    darts = [(with_darts[index].path, tip) for index in sample for tip in tips_on_board(with_darts[index])]
+    darts = [(with_darts[index].path, tip) for index in sample for tip in with_darts[index].tips_mm]
     write_page(
         path,
         "check.html",

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dartlit.curation.likeness import find_twins
 from dartlit.curation.survey import Survey
+from dartlit.data.datasets.likeness import Twins, find_twins
+from dartlit.data.datasets.visits import successive_throws
 from dartlit.data.labels.rows import BadRow, Row, SplitName
 from dartlit.data.labels.tally import why_too_little
-from dartlit.domain.arrays import Floats
-from dartlit.domain.board import CALIBRATION_NAMES, STANDARD_BOARD
-from dartlit.domain.homography import fit_image_to_board, project, why_no_board
+from dartlit.domain.board import CALIBRATION_NAMES
+from dartlit.domain.homography import why_no_board
 from dartlit.domain.point_order import UPRIGHT, fault_of_order, upright_order
 
 # A board's rim is at 226 mm, and a dart may stand in the surround just beyond.
@@ -40,13 +40,6 @@ class Finding(NamedTuple):
         return self.cause if self.id is None else str(BadRow(self.id, self.path, self.cause))
 
 
-def tips_on_board(row: Row) -> Floats:
-    """In millimetres. None are given where the row has no board."""
-    if row.calibration_xy is None or why_no_board(row.calibration_xy):
-        return np.empty((0, 2))
-    return project(fit_image_to_board(row.calibration_xy, STANDARD_BOARD), row.tips_xy)
-
-
 def check_points(rows: Sequence[Row]) -> Iterator[Finding]:
     orders = {row.path: upright_order(points) for row in rows if (points := row.calibration_xy) is not None}
     usual = Counter(orders.values()).most_common(1)[0][0] if orders else None
@@ -66,7 +59,7 @@ def check_points(rows: Sequence[Row]) -> Iterator[Finding]:
             elif order not in (usual, UPRIGHT):
                 cause = "the calibration points are swapped round, or the board is turned unlike the others"
                 yield Finding.on(row, "calibration", cause)
-        tips = tips_on_board(row)
+        tips = row.tips_mm
         if (farthest := np.linalg.norm(tips, axis=1).max(initial=0)) > _FAR_MM:
             yield Finding.on(row, "far_tip", f"a tip is far off the board, {farthest:.0f} mm from the bull")
         if len(row.tips) > _MOST_DARTS:
@@ -85,7 +78,13 @@ def check_photos(survey: Survey, split_of_folder: Mapping[str, SplitName]) -> It
     for row in survey.misfits:
         yield Finding.on(row, "calibration", "the calibration points do not fit a board in the photo")
     splits = {row.path: split_of_folder.get(row.folder) or row.split or "train" for row in survey.readable}
-    for first, second, identical in find_twins(survey.readable, list(splits.values()), survey.thumbnails):
+    twins = {
+        second.path: Twins(first, second, identical=False)
+        for first, second in successive_throws(survey.readable)
+        if splits[first.path] != splits[second.path]
+    }
+    alike = find_twins(survey.readable, list(splits.values()), survey.thumbnails)
+    for first, second, identical in ({pair.second.path: pair for pair in alike} | twins).values():
         likeness = "is a duplicate of" if identical else "shows a dart of"
         if splits[first.path] == splits[second.path]:
             yield Finding.on(second, "duplicate", f"the photo {likeness} {first.path}", first)

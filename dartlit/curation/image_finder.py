@@ -46,7 +46,7 @@ class ImageFinder:
         # CVAT names frames without a suffix, and a YOLO label does not know its image's.
         yield from (self._photos_in(place.parent).get(_stem(place.name), []) for place in places)
         # Only a name that has lost its folders may lie anywhere: monday/1.jpg is not tuesday/1.jpg.
-        is_bare = all(split_named(own) or _TOOLS_FOLDER.fullmatch(own) for own in folders)
+        is_bare = all(split_named(folder) or _TOOLS_FOLDER.fullmatch(folder) for folder in folders)
         if self._folder and is_bare and self._uses[_stem(name)] == 1:
             for original in _before_upload(name):
                 files = self._as_uploaded.get(_upload_stem(original), [])

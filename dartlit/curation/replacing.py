@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from dartlit.common.atomic import write_atomically
 from dartlit.common.outputs import Outputs
-from dartlit.curation.sources import LabelledSet, path_from
+from dartlit.curation.sources import LabelledSet, moved_row
 from dartlit.data.labels.coco import our_images
 from dartlit.data.labels.json_file import Entries, entries_of, fields_of, labels_text, parse_rows, stated_path
 from dartlit.data.labels.label_file import read_json, read_label_file
-from dartlit.data.labels.rows import OnBad, Row, report_bad_rows
+from dartlit.data.labels.rows import OnBad, report_bad_rows
 from dartlit.errors import DartlitError
 
 
@@ -49,17 +49,26 @@ def write_keeping_old(path: Path, text: str) -> str | None:
 def merged_text(
     path: Path, found: LabelledSet, images: Path | None, on_bad: OnBad
 ) -> tuple[str, Counter[str]]:
-    """The rows of `path`, with all their keys, and the new ones. Also counts what became of those."""
+    """The rows of `path`, with all their keys, and the new ones. Also counts what became of those.
+
+    The paths of `found` start from the folder of `path`.
+    """
     old_entries = _entries_in(path)
     old_rows, bad = parse_rows(old_entries, any_points=True)
     report_bad_rows(path, bad, on_bad, "--on-bad skip")
     good, firsts = {row.id for row in old_rows}, dict(reversed(old_entries))
     entries = {row_id: firsts[row_id] for row_id, _ in old_entries if row_id in good}
-    root = _root_of(old_rows, [path.parent, images or found.root]) if old_rows else path.parent
+    root = path.parent
+    if images:
+        # Old rows whose paths start from there must start where the new ones do.
+        found_here = {row.id for row in old_rows if os.path.isfile(root / row.path)}  # noqa: PTH113
+        old_rows = [row if row.id in found_here else moved_row(row, images, root) for row in old_rows]
+        for row in old_rows:
+            entries[row.id] = entries[row.id] | {"img_folder": row.folder, "img_name": row.name}
     old_row_of = {os.path.realpath(root / row.path): row for row in old_rows}
     free_ids = (str(number) for number in count(len(entries)) if str(number) not in entries)
     fates = Counter[str]()
-    for row in (_moved(row, found.root, root) for row in found.rows):
+    for row in found.rows:
         if not (old := old_row_of.get(os.path.realpath(root / row.path))):
             entries[next(free_ids)] = fields_of(row)
             fates["added"] += 1
@@ -72,7 +81,9 @@ def merged_text(
             # A second round of prelabelling covers the old photos too, and must not undo a person's work.
             fates["left as they were, because the new row is empty or model-labelled"] += 1
         else:
-            others = {key: own for key, own in entries[old.id].items() if key not in ("bbox", "labelled_by")}
+            others = {
+                key: value for key, value in entries[old.id].items() if key not in ("bbox", "labelled_by")
+            }
             entries[old.id] = others | fields_of(new)
             fates["replaced"] += 1
     return labels_text(entries.items()), fates
@@ -99,15 +110,3 @@ def _contents(document: object) -> Sequence[tuple[str | None, object]] | None:
     if not any(isinstance(row, dict) and {"img_name", "xy"} <= row.keys() for row in rows):
         return None
     return [(stated_path(row), row) for row in rows]
-
-
-def _root_of(rows: Sequence[Row], roots: Sequence[Path]) -> Path:
-    """Where the paths of the old rows start."""
-    return next((root for root in roots if any(os.path.isfile(root / row.path) for row in rows)), roots[0])  # noqa: PTH113
-
-
-def _moved(row: Row, old_root: Path, root: Path) -> Row:
-    if old_root == root or not os.path.isfile(old_root / row.path):  # noqa: PTH113
-        return row
-    folder = str(PurePosixPath(path_from(root, old_root / row.path)).parent)
-    return replace(row, folder="" if folder == "." else folder, name=PurePosixPath(row.name).name)

@@ -53,7 +53,10 @@ def read_files(source: Path, output: Path | None) -> dict[Path, Content]:
 def _matches(folder: Path, lines: tuple[tuple[str, ...], ...], but: str | None) -> Iterator[list[Path]]:
     for patterns in lines:
         # In any case, as on Windows.
-        folded = ["".join(f"[{own}{own.upper()}]" if own.isalpha() else own for own in p) for p in patterns]
+        folded = [
+            "".join(f"[{letter}{letter.upper()}]" if letter.isalpha() else letter for letter in p)
+            for p in patterns
+        ]
         found = sorted(file for pattern in folded for file in folder.glob(pattern))
         found = [file for file in found if file.name[0] != "." and os.path.realpath(file) != but]
         if len(found) > 1 and "annotations" not in patterns[-1]:

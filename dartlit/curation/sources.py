@@ -3,9 +3,11 @@
 import math
 import os
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path, PurePosixPath
+from typing import Self
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from dartlit.common.progress import with_progress
 from dartlit.curation.image_finder import ImageFinder
 from dartlit.curation.source_files import read_files
 from dartlit.data.labels.json_file import Entries, parse_rows
-from dartlit.data.labels.marks import MarkedSet
+from dartlit.data.labels.marks import MarkedImage, MarkedSet
 from dartlit.data.labels.outlines import find_outlines
 from dartlit.data.labels.roles import assign_roles, check_names, marks_left_out, points_of
 from dartlit.data.labels.rows import BadRow, Point, Row
@@ -21,6 +23,7 @@ from dartlit.data.labels.tally import UNLABELLED
 from dartlit.domain.homography import check_calibration
 from dartlit.domain.point_order import fault_of_order, upright_order
 from dartlit.errors import DartlitError
+from dartlit.inference.scorer import Scorer
 from dartlit.media.read import ImageError, read_image
 
 # A tool may have been shown a smaller copy, whose sides were rounded.
@@ -33,6 +36,7 @@ class Reading:
     mapping: Mapping[str, str] = field(default_factory=dict)
     trust_names: bool = False
     output: Path | None = None
+    keeps_empty: bool = False  # whether every image with no point shows no board
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,9 @@ class LabelledSet:
     root: Path  # what the rows' paths start from
     files: list[Path]  # that the labels were read from
     left_out: Counter[str]  # beside the bad rows
+
+    def seen_from(self, root: Path) -> Self:
+        return replace(self, rows=[moved_row(row, self.root, root) for row in self.rows], root=root)
 
 
 def read_source(source: Path, reading: Reading, root: Path) -> LabelledSet:
@@ -72,14 +79,22 @@ def path_from(root: Path, file: Path) -> str:
     return Path(plain).as_posix()
 
 
+def moved_row(row: Row, old_root: Path, root: Path) -> Row:
+    """With the path to its image from `root`. One whose image is missing keeps its names."""
+    if old_root == root or not os.path.isfile(old_root / row.path):  # noqa: PTH113
+        return row
+    folder = str(PurePosixPath(path_from(root, old_root / row.path)).parent)
+    return replace(row, folder="" if folder == "." else folder, name=PurePosixPath(row.name).name)
+
+
 def _own_set(entries: Entries, file: Path, root: Path) -> LabelledSet:
     labelled = entries
     if file.suffix.lower() in (".pkl", ".pickle"):
         # DeepDarts' labelling tool starts with an empty row for each photo, in a file named for their folder.
         labelled = [(row_id, fields) for row_id, fields in entries if fields.get("xy", ()) is not None]
-        is_beside = any(os.path.isfile(root / str(own.get("img_name"))) for _, own in labelled)  # noqa: PTH113
+        is_beside = any(os.path.isfile(root / str(row.get("img_name"))) for _, row in labelled)  # noqa: PTH113
         has_folder = os.path.isdir(root / file.stem) or not (is_beside or file.stem == "labels")  # noqa: PTH112
-        labelled = [(row_id, {"img_folder": file.stem * has_folder} | own) for row_id, own in labelled]
+        labelled = [(row_id, {"img_folder": file.stem * has_folder} | fields) for row_id, fields in labelled]
     return LabelledSet(
         *parse_rows(labelled), root, [file], Counter({UNLABELLED: len(entries) - len(labelled)})
     )
@@ -98,7 +113,7 @@ def _entries(
     if not reading.trust_names:
         check_names([xy[:4] for _, xy in pointed], roles)
     entries: Entries = []
-    finder = ImageFinder(marked.images, reading.images)
+    finder, starter = ImageFinder(marked.images, reading.images), cache(Scorer.load)
     # Each file of a set counts its images from the start.
     ids_repeat = len(marked.files) > 1
     for index, (image, xy) in enumerate(with_progress(pointed, "Finding images")):
@@ -108,6 +123,9 @@ def _entries(
             _check_points(xy[:4], reading.trust_names)
             if (file := finder.find(image)) and image.size:
                 _check_shape(file, *image.size)
+            if not any(xy) and not reading.keeps_empty and _awaits_labels(image, file, starter):
+                marked.left_out[UNLABELLED] += 1
+                continue
             path = PurePosixPath(path_from(root, file) if file else image.path)
             fields = {"img_folder": str(path.parent), "img_name": path.name, "xy": xy}
             extras = {"split": image.split, "labelled_by": image.labelled_by}
@@ -115,6 +133,11 @@ def _entries(
         except ValueError as error:
             bad.append(BadRow(image.id, image.path, str(error)))
     return entries, bad
+
+
+def _awaits_labels(image: MarkedImage, file: Path | None, starter: Callable[[], Scorer]) -> bool:
+    """Of an image with no point. Some tools write an empty label for each photo that nobody has opened."""
+    return not image.was_looked_at or (file is not None and bool(starter().score(file)["calibration"]))
 
 
 def _check_points(calibration: list[Point | None], may_be_mirrored: bool) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from dartlit.curation.likeness import PICTURE_SIDE, Thumbnail
 from dartlit.data.datasets.image_folder import ImageFolder
+from dartlit.data.datasets.likeness import PICTURE_SIDE, Thumbnail
 from dartlit.data.labels.rows import BadRow, Row
 from dartlit.domain.homography import why_no_board
+from dartlit.domain.verify import shows_board
 from dartlit.inference.detector import Detector
-from dartlit.inference.verify import shows_board
 from dartlit.reports.results import Result, judge_row
 
 _LOOK_SIDE = 400

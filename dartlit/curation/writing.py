@@ -12,7 +12,7 @@ import numpy as np
 from dartlit.common.progress import with_progress
 from dartlit.data.labels.coco import coco_text
 from dartlit.data.labels.rows import Point, Row, SplitName, split_named
-from dartlit.data.labels.splits import VAL_FRACTION, last_block
+from dartlit.data.labels.splits import VAL_FRACTION, Groups, by_people, grouped, last_block
 from dartlit.data.labels.yolo import config_text, label_text
 from dartlit.domain.framing import Box
 from dartlit.domain.scoring import score_darts
@@ -34,12 +34,12 @@ def as_coco(rows: Sequence[Row], root: Path) -> str:
     return coco_text(sized)
 
 
-def write_yolo(folder: Path, rows: Sequence[Row], root: Path) -> None:
+def write_yolo(folder: Path, rows: Sequence[Row], root: Path, groups: Groups) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise DartlitError(f"{folder} is not an empty folder: a YOLO set is written only to a new one")
-    splits = _splits_of(rows)
+    splits = _splits_of(rows, groups)
     framed = [_in_frame(row) for row in rows]
-    if moved := sum(own != row for own, row in zip(framed, rows, strict=True)):
+    if moved := sum(inside != row for inside, row in zip(framed, rows, strict=True)):
         logger.warning("In %d rows a point outside the image was moved to its edge. No score changed", moved)
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -62,12 +62,8 @@ def write_yolo(folder: Path, rows: Sequence[Row], root: Path) -> None:
         draft.replace(folder)
 
 
-def on_originals(rows: Sequence[Row], root: Path) -> list[Row]:
+def on_original(row: Row, root: Path) -> Row:
     """With points as fractions of the whole photo, where they were fractions of a bbox."""
-    return [_on_original(row, root) for row in with_progress(rows, "Measuring")]
-
-
-def _on_original(row: Row, root: Path) -> Row:
     if not row.crop:
         return row
     size = read_image(root / row.path, 1, row.crop).full_size
@@ -76,11 +72,13 @@ def _on_original(row: Row, root: Path) -> Row:
     return replace(row.within(Box.around((np.array([[0], [1]]) - crop.corner) / crop.size)), crop=None)
 
 
-def _splits_of(rows: Sequence[Row]) -> dict[str, SplitName]:
+def _splits_of(rows: Sequence[Row], groups: Groups) -> dict[str, SplitName]:
     """YOLO needs a validation set. Where no row asks for it, it is the block that training would take."""
     splits: dict[str, SplitName] = {row.path: row.split or "train" for row in rows}
     if "val" not in splits.values():
-        block = last_block([row for row in rows if splits[row.path] == "train"], VAL_FRACTION)
+        train = [row for row in rows if splits[row.path] == "train"]
+        candidates = grouped(train, groups)
+        block = last_block(list(filter(by_people, candidates)) or candidates, VAL_FRACTION, len(train))
         splits.update(dict.fromkeys(block, "val"))
     return splits
 

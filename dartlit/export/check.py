@@ -124,8 +124,8 @@ def milliseconds_a_pass(models: Sequence[Detector], image: Pixels, rounds: int =
     """Medians. The models take turns, so that a busy moment slows them all."""
     times: list[list[float]] = [[] for _ in models]
     for _ in range(rounds):
-        for model, own in zip(models, times, strict=True):
+        for model, samples in zip(models, times, strict=True):
             start = time.perf_counter()
             model.run(image)
-            own.append(1000 * (time.perf_counter() - start))
-    return [median(own) for own in times]
+            samples.append(1000 * (time.perf_counter() - start))
+    return [median(samples) for samples in times]

@@ -48,7 +48,7 @@ def _float_ends(graph: onnx.GraphProto) -> list[str]:
 
     One 8-bit scale cannot hold both a head's logits and its offsets to a fraction of a pixel.
     """
-    before, after = {own.name for own in graph.input}, {output.name for output in graph.output}
+    before, after = {tensor.name for tensor in graph.input}, {output.name for output in graph.output}
     ends = []
     for node in graph.node:
         if node.op_type != "Conv" and before.intersection(node.input):

@@ -16,11 +16,11 @@ from dartlit.domain.framing import WHOLE, Box
 from dartlit.domain.homography import in_pixels, project
 from dartlit.domain.orientation import Turn, turn_within
 from dartlit.domain.selection import Prediction
+from dartlit.domain.verify import shows_board
 from dartlit.errors import UsageError, not_installed
 from dartlit.inference.backends import open_backend
 from dartlit.inference.backends.checks import checked_run
 from dartlit.inference.orient import orient
-from dartlit.inference.verify import shows_board
 from dartlit.models.boxes import Boxes
 from dartlit.models.coder import RunNet
 from dartlit.models.family import Family

@@ -11,9 +11,9 @@ from dartlit.domain.arrays import Floats
 from dartlit.domain.detections import Detections
 from dartlit.domain.framing import WHOLE, Box, ring_box, window_for
 from dartlit.domain.selection import Prediction
+from dartlit.domain.verify import shows_board
 from dartlit.inference.detector import RETRY_DEGREES, Detector, IsFinal, always, never
 from dartlit.inference.search import propose_rings
-from dartlit.inference.verify import shows_board
 from dartlit.media.photo import Photo
 
 # A photo whose board is within this factor of the usual size counts as cropped, and takes one pass.

@@ -63,7 +63,9 @@ def list_folder(folder: Path) -> Listing:
         seen.add(real)
         try:
             with os.scandir(current) as scan:
-                entries = sorted((entry for entry in scan if entry.name[0] != "."), key=lambda own: own.name)
+                entries = sorted(
+                    (entry for entry in scan if entry.name[0] != "."), key=lambda entry: entry.name
+                )
         except OSError as error:
             listing.unreadable[current] = str(error.strerror)
             continue
@@ -92,7 +94,7 @@ def media_in(folder: Path) -> list[Path]:
     """Says what it passes over. What it cannot read stays in the list, so that opening it gives the error."""
     files, unreadable, passed_over = list_folder(folder)
     for cause in dict.fromkeys(passed_over.values()):
-        first, *others = (path for path, own in passed_over.items() if own == cause)
+        first, *others = (path for path, kind in passed_over.items() if kind == cause)
         logger.warning("Leaving out %s: %s%s", cause, first, f" and {len(others)} more" * bool(others))
     found = [path for path in files if is_photo(path) or is_video(path)]
     # A broken link with no suffix is likely a folder on a drive that is not mounted.

@@ -81,6 +81,17 @@ def read_image(file: Path | bytes, least_side: int | None = None, crop: _Crop | 
         return _decode(image, least_side, crop)
 
 
+def image_size(file: Path) -> tuple[int, int]:
+    """Width and height of the upright image, from its header."""
+    with _opened(file) as image:
+        return (image.height, image.width) if _orientation(image) in _QUARTER_TURNED else image.size
+
+
+def holds_crop(size: tuple[int, int], crop: _Crop) -> bool:
+    y0, y1, x0, x1 = crop
+    return max(max(-x0, x1 - size[0]) / (x1 - x0), max(-y0, y1 - size[1]) / (y1 - y0)) <= _CROP_OVERHANG
+
+
 def is_stored_upright(file: Path) -> bool:
     """Whether a program that ignores EXIF sees it as we do."""
     with _opened(file) as image:
@@ -177,8 +188,7 @@ def _rgb(image: Image.Image) -> Image.Image:
 def _cut(image: Image.Image, crop: _Crop, full_size: tuple[int, int]) -> Image.Image:
     y0, y1, x0, x1 = crop
     width, height = full_size
-    overhang = max(max(-x0, x1 - width) / (x1 - x0), max(-y0, y1 - height) / (y1 - y0))
-    if overhang > _CROP_OVERHANG:
+    if not holds_crop(full_size, crop):
         raise ValueError(
             f"bbox {list(crop)} lies outside its {width}×{height} pixels. Is it cropped already?"
         )

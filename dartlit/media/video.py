@@ -89,7 +89,7 @@ def _frames_of(stream: av.VideoStream, packets: "list[av.Packet[Any]]") -> Itera
 
 def _to_rgb(frame: av.VideoFrame) -> Pixels:
     full = frame.color_range == ColorRange.JPEG or frame.format.name.startswith(("yuvj", "gray"))
-    own_range = ColorRange.JPEG if full else ColorRange.MPEG
+    stated_range = ColorRange.JPEG if full else ColorRange.MPEG
     # The other rare ones are BT.2020's relatives. Their brightness comes out right, and their colours near.
     matrix = None if frame.colorspace in _CONVERTED else Colorspace.BT2020
 
@@ -99,13 +99,13 @@ def _to_rgb(frame: av.VideoFrame) -> Pixels:
             interpolation=_EXACT,
             src_colorspace=matrix,
             dst_colorspace=matrix,
-            src_color_range=own_range,
+            src_color_range=stated_range,
             dst_color_range=to_range,
         )
 
     if frame.colorspace != _YCGCO:
         return convert("rgb24", ColorRange.JPEG)
-    luma, green, orange = convert("yuv444p", own_range) - np.array([0, 128, 128], np.int16)[:, None, None]
+    luma, green, orange = convert("yuv444p", stated_range) - np.array([0, 128, 128], np.int16)[:, None, None]
     rgb = np.dstack([luma - green + orange, luma + green, luma - green - orange])
     return np.asarray((rgb if full else ((rgb - 16) * (255 / 219)).round()).clip(0, 255), np.uint8)
 

@@ -37,6 +37,8 @@ class Manifest(BaseModel):
     mirrored: bool = Field(default=False, exclude_if=lambda mirrored: not mirrored)
     # How the model was made, in its maker's words.
     origin: str = ""
+    # The digests of the photos that it, and the model that it started from, were trained on.
+    trained_on: tuple[str, ...] = Field(default=(), exclude_if=lambda digests: not digests)
 
     @field_validator("framing")
     @classmethod

@@ -45,10 +45,10 @@ def test_a_folder_of_runs_and_a_model(finished_run, rendered, tmp_path, capsys):
 
 
 def test_labels_judge_all_on_the_same_images(finished_run, rendered, capsys):
-    named = [finished_run[0], SAMPLES / "run_v1", "--labels", rendered / "labels.json"]
+    named = [finished_run[0], SAMPLES / "run_v1", "--labels", rendered / "labels.json", "--with-trained"]
     new, old = compare(capsys, *named)
     assert (new["images"], old["images"], old["p_value"]) == (23, 23, 1)
-    assert not [key for key in old["settings"] if key.startswith(("model", "loss", "augment"))]
+    assert not [key for key in old["settings"] if key.endswith(("_target_", "relight", "format_version"))]
 
 
 def test_the_stored_totals_of_version_1(tmp_path, capsys):

@@ -11,7 +11,7 @@ from PIL import Image
 
 from dartlit import score_darts
 from dartlit.data.labels.json_file import read_labels, write_labels
-from tests.other_tools import coco_boxes, put_photos, random_set, roboflow_yolo
+from tests.other_tools import coco_boxes, cvat, label_studio, labelme, put_photos, random_set, roboflow_yolo
 from tests.running import SAMPLE_MODEL, dartlit
 
 
@@ -114,14 +114,62 @@ def test_a_broken_image_leaves_no_half_set(rendered, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["set"]
 
 
-def test_a_photo_on_both_sides_of_the_split_gets_a_warning(rendered, tmp_path, capsys):
+def test_a_photo_on_both_sides_of_the_split_ends_on_one(rendered, tmp_path, capsys):
     assert convert(rendered, tmp_path / "set", "--to", "yolo") == 0
-    assert "near-identical" not in capsys.readouterr().err
+    assert "moved" not in capsys.readouterr().err
     darker = Image.open(tmp_path / "set/train/images/000003.jpg").point(lambda level: 0.9 * level)
     darker.resize((416, 416)).save(tmp_path / "set/val/images/copy.jpg", quality=60)
     shutil.copy(tmp_path / "set/train/labels/000003.txt", tmp_path / "set/val/labels/copy.txt")
     assert convert(tmp_path / "set", tmp_path / "labels.json") == 0
-    assert re.search("1 photos are near-identical.*\n.*copy.jpg.*000003.jpg", capsys.readouterr().err)
+    assert "17 train, 7 val" in capsys.readouterr().out
+    assert dartlit("check", tmp_path, "--json", "--html", tmp_path / "check.html") == 1
+    assert [finding["kind"] for finding in json.loads(capsys.readouterr().out)["findings"]] == ["duplicate"]
+
+
+def test_every_row_finds_its_image_from_the_outputs_folder(rendered, tmp_path, capsys):
+    output = tmp_path / "all/labels.json"
+    for name in "ab":
+        shutil.copytree(rendered, tmp_path / name)
+        assert convert(tmp_path / name / "labels.json", output, *["--merge"] * (name == "b")) == 0
+    assert len({(output.parent / row.path).resolve(strict=True) for row in read_labels(output)[0]}) == 46
+    assert convert(tmp_path / "a", tmp_path / "coco/a.json", "--to", "coco") == 0
+    images = json.loads((tmp_path / "coco/a.json").read_bytes())["images"]
+    assert [(tmp_path / "coco" / image["file_name"]).is_file() for image in images] == [True] * 23
+    evaluate = ["evaluate", "--model", SAMPLE_MODEL, "--labels", output, "--folders"]
+    assert [dartlit(*evaluate, "val"), dartlit(*evaluate, "b/val")] == [1, 0]
+    assert "may be any of ../a/val, ../b/val" in capsys.readouterr().err
+
+
+def test_merging_brings_old_rows_along_from_where_their_images_are(rendered, tmp_path):
+    shutil.copy(rendered / "labels.json", tmp_path)
+    assert convert(rendered, tmp_path / "labels.json", "--merge", "--images", rendered) == 0
+    assert [(tmp_path / row.path).is_file() for row in read_labels(tmp_path / "labels.json")[0]] == [
+        True
+    ] * 23
+
+
+@pytest.mark.parametrize("write", [coco_boxes, cvat, roboflow_yolo, labelme, label_studio])
+def test_a_photo_that_awaits_its_labels_is_not_taken_for_one_without_a_board(rendered, tmp_path, write):
+    _, images, names = random_set(0)
+    source = write(tmp_path, images | {"waiting.jpg": [], "wall.jpg": []}, names)
+    put_photos(tmp_path / "photos", [*images, "wall.jpg"])
+    Image.open(rendered / "val/000001.jpg").resize((640, 480)).save(tmp_path / "photos/waiting.jpg")
+
+    def empty(*flags):
+        assert convert(source, tmp_path / "out.json", "--images", tmp_path / "photos", *flags) == 0
+        return [row.name for row in read_labels(tmp_path / "out.json")[0] if row.is_empty]
+
+    # COCO and CVAT list every photo, whether or not anybody has looked at it.
+    assert empty() == ["wall.jpg"] * (write not in (coco_boxes, cvat))
+    assert empty("--on-empty", "keep") == ["waiting.jpg", "wall.jpg"]
+
+
+def test_a_yolo_image_with_no_label_file_is_left_out(tmp_path, capsys):
+    _, images, names = random_set(0)
+    put_photos(tmp_path / "train/images", [*images, "new.jpg"])
+    assert convert(roboflow_yolo(tmp_path, images, names), tmp_path / "out.json") == 0
+    assert len(read_labels(tmp_path / "out.json")[0]) == 6
+    assert "images that are not labelled yet (1)" in capsys.readouterr().err
 
 
 def test_labels_made_on_an_unrotated_photo_are_refused(tmp_path, capsys):

@@ -57,7 +57,7 @@ def test_file_names_stay_text(rendered, tmp_path):
 
 def test_two_models(rendered, finished_run, capsys):
     untrained = finished_run[0] / "model.safetensors"
-    assert evaluate(rendered / "labels.json", "--model", untrained) == 0
+    assert evaluate(rendered / "labels.json", "--model", untrained, "--with-trained") == 0
     assert "The first model is better by more than chance" in capsys.readouterr().out
     assert evaluate(rendered / "labels.json", "--model", SAMPLE_MODEL, "--split", "val", "--json") == 0
     same = json.loads(capsys.readouterr().out)["comparison"]

@@ -13,7 +13,7 @@ from dartlit.data.datasets.image_folder import ImageFolder
 from dartlit.data.labels.json_file import read_labels
 from dartlit.data.synthetic.scene import draw_row
 from dartlit.domain.board import STANDARD_BOARD
-from dartlit.inference.verify import shows_board
+from dartlit.domain.verify import shows_board
 from tests.running import SAMPLE_MODEL, SAMPLES, dartlit
 from tests.scenes import CLEAR_ROW, clutter, paste
 from tests.videos import write_video
@@ -55,12 +55,6 @@ def test_an_uncropped_rotated_photo_comes_back_in_place_and_is_framed(prelabelle
     (framed,), _ = images.check([row])
     assert np.ptp(framed.calibration_xy, axis=0).min() > 0.7
     assert shows_board(images.read(framed, 320), framed.calibration_xy)
-
-
-def test_evaluate_warns_of_model_labels(prelabelled, rendered, capsys):
-    for folder, warns in ((prelabelled, True), (rendered, False)):
-        assert dartlit("evaluate", "--model", SAMPLE_MODEL, "--labels", folder / "labels.json") == 0
-        assert ("model-labelled" in capsys.readouterr().err) == warns
 
 
 @pytest.mark.parametrize("name", ["label_studio_v1.json", "label_studio_min_v1.json"])

@@ -16,8 +16,8 @@ from dartlit.data.synthetic.scene import draw_row
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.domain.framing import ring_box
 from dartlit.domain.homography import fit_homography, project
+from dartlit.domain.verify import shows_board
 from dartlit.inference.search import propose_rings
-from dartlit.inference.verify import shows_board
 from dartlit.media.read import read_image
 from tests.media.test_read import save_turned
 from tests.running import SAMPLE_MODEL

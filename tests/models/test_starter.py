@@ -11,8 +11,8 @@ from dartlit.cli.notebook import load_data
 from dartlit.data.synthetic.scene import draw_row
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.domain.framing import Box
+from dartlit.domain.verify import shows_board
 from dartlit.inference.detector import Detector
-from dartlit.inference.verify import shows_board
 from dartlit.models.point.tta import TtaVoteCoder
 from dartlit.models.starter import STARTER, model_path
 from tests.games import darts, film_camera

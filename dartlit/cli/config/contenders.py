@@ -16,7 +16,16 @@ from dartlit.training.runs.folder import RunFolder
 from dartlit.training.runs.stored_config import read_config
 
 # These change nothing that is learned.
-_UNSHOWN = ("seed", "overrides", "origin", "loggers.", "tensorboard", "data.workers", "data.cache_mb")
+_UNSHOWN = (
+    "seed",
+    "format_version",
+    "overrides",
+    "origin",
+    "loggers.",
+    "tensorboard",
+    "data.workers",
+    "data.cache_mb",
+)
 _UNSHOWN_OF_TRAINER = ("trainer.enable_progress_bar", "trainer.log_every_n_steps")
 
 

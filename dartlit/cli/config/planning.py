@@ -30,7 +30,7 @@ from dartlit.training.data.loading import Loading
 from dartlit.training.data.pasting import Pasting
 from dartlit.training.optim.optimisation import Optimisation, OptimiserOptions
 from dartlit.training.optim.schedule import Schedule, Stepping
-from dartlit.training.runs.folder import RUN_FORMAT_VERSION, RunFolder
+from dartlit.training.runs.folder import CONFIG_FORMAT_VERSION, RunFolder
 from dartlit.training.runs.plan import DataPlan, LearningPlan, ModelPlan, Plan, TrainerPlan
 from dartlit.training.runs.trainer_options import TrainerOptions
 
@@ -50,7 +50,7 @@ class _TopLevel:
     init: Path | None
     init_required: bool
     resume: None
-    format_version: Annotated[int, Field(ge=1, le=RUN_FORMAT_VERSION)]
+    format_version: Annotated[int, Field(ge=CONFIG_FORMAT_VERSION, le=CONFIG_FORMAT_VERSION)]
     origin: str = ""
     paste: Section = field(default_factory=dict)
     schedule: Section = field(default_factory=dict)

@@ -36,7 +36,9 @@ def _required_by(kind: type[Any], method: str) -> list[str]:
     function = getattr_static(kind, method, None)
     parameters = list(signature(function).parameters.values())[1:] if isfunction(function) else []
     return [
-        own.name for own in parameters if own.kind == own.POSITIONAL_OR_KEYWORD and own.default is own.empty
+        parameter.name
+        for parameter in parameters
+        if parameter.kind == parameter.POSITIONAL_OR_KEYWORD and parameter.default is parameter.empty
     ]
 
 
@@ -85,10 +87,10 @@ def factory_of(section: str, values: Any, wanted: Kind) -> Factory:
     kind, arguments = split_target(section, values, wanted)
     parameters = signature(kind.__init__).parameters
     # Some classes, such as albumentations', only warn of an argument that they do not know.
-    if all(own.kind != Parameter.VAR_KEYWORD for own in parameters.values()):
+    if all(parameter.kind != Parameter.VAR_KEYWORD for parameter in parameters.values()):
         check_keys(section, arguments, parameters)
     return Factory(
-        section, kind, {key: _nested(f"{section}.{key}", own, wanted) for key, own in arguments.items()}
+        section, kind, {key: _nested(f"{section}.{key}", value, wanted) for key, value in arguments.items()}
     )
 
 

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ class _Document(Stored):
     images: list[Any]
     annotations: list[Any]
     categories: list[Any]
+    info: Any = None
 
 
 class _Category(Stored):
@@ -77,7 +79,7 @@ def read_coco(fields: object, path: Path) -> MarkedSet:
     found, seen = MarkedSet(files=[path]), set()
     found.classes = [category.name for category in categories.values() if _is_ours(category)]
     found.poses = {
-        own.name: own.keypoints for own in categories.values() if own.keypoints and own.keypoints[1:]
+        kind.name: kind.keypoints for kind in categories.values() if kind.keypoints and kind.keypoints[1:]
     }
     for index, entry in enumerate(document.images):
         stated = entry if isinstance(entry, dict) else {}
@@ -86,8 +88,13 @@ def read_coco(fields: object, path: Path) -> MarkedSet:
             if image.id in seen:
                 raise ValueError("its id is repeated")
             seen.add(image.id)
-            marks = [mark for own in annotations.pop(image.id, []) for mark in _marks_of(own, categories)]
-            found.images.append(_marked(image, marks, path))
+            marks = [
+                mark
+                for annotation in annotations.pop(image.id, [])
+                for mark in _marks_of(annotation, categories)
+            ]
+            was_looked_at = bool(marks) or document.info == _OUR_INFO
+            found.images.append(replace(_marked(image, marks, path), was_looked_at=was_looked_at))
         except ValueError as error:
             annotations.pop(str(stated.get("id")), None)
             found.bad.append(BadRow(str(stated.get("id", index)), stated.get("file_name"), str(error)))
@@ -165,6 +172,6 @@ def our_images(document: Any) -> dict[str, object] | None:
         owned = defaultdict(list)
         for annotation in document["annotations"]:
             owned[annotation["image_id"]].append(annotation | {"id": 0, "image_id": 0})
-        return {own["file_name"]: (own | {"id": 0}, owned[own["id"]]) for own in document["images"]}
+        return {image["file_name"]: (image | {"id": 0}, owned[image["id"]]) for image in document["images"]}
     except (KeyError, TypeError):
         return None

@@ -63,7 +63,7 @@ def _grouped_points(images: Sequence[Element]) -> dict[str, list[str]]:
         for shape in shapes:
             counts[shape.get("label", "")].add(shape.get("points", "").count(";") + 1)
         repeated |= {
-            name for name, uses in Counter(own.get("label", "") for own in shapes).items() if uses > 1
+            name for name, uses in Counter(shape.get("label", "") for shape in shapes).items() if uses > 1
         }
     alike = {name: counts[name].pop() for name in sorted(repeated) if len(counts[name]) == 1}
     return {name: numbered_keypoints(name, count) for name, count in alike.items() if count > 1}
@@ -77,9 +77,9 @@ def _frames(root: Element) -> Iterator[Element]:
         for shape in track:
             shape.set("label", track.get("label", ""))
             shapes[shape.get("frame", "")].append(shape)
-    for frame, own in shapes.items():
+    for frame, members in shapes.items():
         image = Element("image", size, id=frame, name=f"frame_{frame:0>6}.PNG")
-        image.extend(own)
+        image.extend(members)
         yield image
 
 
@@ -91,7 +91,8 @@ def _marked(row_id: str, image: Element, path: Path, poses: Mapping[str, list[st
     places = [path.parent / folder / name for folder in (f"images/{subset}", "images", "")]
     marks = in_fractions(_marks_of(image, poses), width, height)
     labelled_by = MODEL_LABELLED if {shape.get("source") for shape in image} == {"auto"} else None
-    return MarkedImage(row_id, name, places, marks, split_named(subset), labelled_by, (width, height))
+    split, size = split_named(subset), (width, height)
+    return MarkedImage(row_id, name, places, marks, split, labelled_by, size, was_looked_at=len(image) > 0)
 
 
 def _marks_of(shapes: Iterable[Element], poses: Mapping[str, list[str]]) -> Iterator[Mark]:

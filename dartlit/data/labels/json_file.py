@@ -111,7 +111,9 @@ def _parse_row(row_id: str, fields: object) -> Row:
     stored = parse(_StoredRow, fields)
     if 0 < len(stored.xy) < 4:
         raise ValueError(f"xy must start with the 4 calibration points, and holds only {len(stored.xy)}")
-    points: list[Point | None] = [None if own in MISSING_POINTS else own for own in stored.xy or [None] * 4]
+    points: list[Point | None] = [
+        None if point in MISSING_POINTS else point for point in stored.xy or [None] * 4
+    ]
     low, high = FRACTION_RANGE
     for index, point in enumerate(points):
         if point and not (low <= min(point) and max(point) <= high):

@@ -95,7 +95,9 @@ def read_label_studio(tasks: Sequence[Any], path: Path) -> MarkedSet:
             kept = [annotation for annotation in annotations if not annotation.was_cancelled]
             # The last of the best: ground truth, then the newest.
             chosen = max(
-                reversed(kept), key=lambda own: (own.ground_truth, own.updated_at or ""), default=None
+                reversed(kept),
+                key=lambda annotation: (annotation.ground_truth, annotation.updated_at or ""),
+                default=None,
             )
             prediction = _prediction(task, chosen)
             predicted = (

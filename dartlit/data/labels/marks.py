@@ -45,6 +45,8 @@ class MarkedImage:
     split: SplitName | None = None
     labelled_by: str | None = None
     size: tuple[float, float] | None = None  # width and height, where the source states them
+    # False where the source lists an image in the same way whether or not anybody has looked at it.
+    was_looked_at: bool = True
 
 
 @dataclass

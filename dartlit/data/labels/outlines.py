@@ -30,7 +30,7 @@ def find_outlines(
         [max(mark.size) for mark in image.marks if roles.get(mark.name) in CALIBRATION_NAMES]
         for image, _ in pointed
     ]
-    usual = float(np.median([max(own) for own in markers if own] or [0]))
+    usual = float(np.median([max(sizes) for sizes in markers if sizes] or [0]))
     causes, every, wide = {}, Counter[str](), Counter[str]()
     for index, (image, xy) in enumerate(pointed):
         like_markers = _LIKE_A_MARKER * max(markers[index], default=usual)

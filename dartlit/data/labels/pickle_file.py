@@ -88,8 +88,8 @@ def _entries(frame: Any) -> Entries:
     columns: dict[str, Any] = {}
     for values, places in blocks:
         is_slice = places.name == "slice"
-        own = names[slice(*places.arguments)] if is_slice else [names[at] for at in _plain(places, 1)]
-        columns |= dict(zip(own, np.atleast_2d(_array(values)), strict=True))
+        block_names = names[slice(*places.arguments)] if is_slice else [names[at] for at in _plain(places, 1)]
+        columns |= dict(zip(block_names, np.atleast_2d(_array(values)), strict=True))
     wanted = [name for name in ("img_folder", "img_name", "bbox", "xy", "split") if name in columns]
     rows = zip(*(columns[name].tolist() for name in wanted), strict=True)
     return [

@@ -43,8 +43,8 @@ def assign_roles(source: MarkedSet, mapping: Mapping[str, str]) -> dict[str, str
     if strangers := [name for name in mapping if name not in names and name not in keypoints]:
         raise DartlitError(f"--map names {_listed(strangers)}, but the classes are {_listed(names)}")
     roles = {name: role for name in names if (role := mapping.get(name) or role_of(name))}
-    for owner, own in source.poses.items():
-        _settle_pose(owner, [name for name in own if counts[name]], roles, mapping)
+    for owner, pose in source.poses.items():
+        _settle_pose(owner, [name for name in pose if counts[name]], roles, mapping)
     # Beside cal2, a class called 3 is something else.
     free = {sector: role for sector, role in _SECTOR_BESIDE.items() if role not in roles.values()}
     roles |= {name: free[name.strip()] for name in names if name not in roles and name.strip() in free}

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple, Self, TypeAlias
 
@@ -11,8 +11,10 @@ import numpy as np
 
 from dartlit.common.natural_order import natural_key
 from dartlit.domain.arrays import Floats
+from dartlit.domain.board import STANDARD_BOARD
 from dartlit.domain.detections import CALIBRATION_CLASSES, DART, Keypoints
 from dartlit.domain.framing import Box
+from dartlit.domain.homography import fit_image_to_board, project, why_no_board
 from dartlit.errors import DartlitError
 
 Point: TypeAlias = tuple[float, float]
@@ -60,8 +62,13 @@ class Row:
     crop: Crop | None = None
     split: SplitName | None = None
     labelled_by: str | None = None
-    # Never stored. The part of an uncropped photo that the points have been made fractions of.
+    # The rest is found when the image is checked, and is never stored.
+    # The part of an uncropped photo that the points have been made fractions of.
     window: Box | None = None
+    # Whether `crop` has yet to be cut out of the image.
+    is_on_original: bool = False
+    # Of the image's file, by which a model knows what it was trained on.
+    digest: str | None = field(default=None, compare=False)
 
     @property
     def path(self) -> str:
@@ -74,6 +81,14 @@ class Row:
     @property
     def tips_xy(self) -> Floats:
         return np.array(self.tips).reshape(-1, 2)
+
+    @property
+    def tips_mm(self) -> Floats:
+        """On a standard board. None are given where the row has no board."""
+        points = self.calibration_xy
+        if points is None or not self.tips or why_no_board(points):
+            return np.empty((0, 2))
+        return project(fit_image_to_board(points, STANDARD_BOARD), self.tips_xy)
 
     @property
     def is_empty(self) -> bool:

@@ -8,6 +8,7 @@ from dartlit.data.labels.rows import Row
 from dartlit.errors import DartlitError
 
 BAD_ROWS, UNLABELLED = "bad rows", "images that are not labelled yet"
+NO_MEASURE = "model-labelled rows, which measure no accuracy"
 # A set has some images with no board. Where nearly all are so, its labels were lost on the way.
 _LEAST_SHARE = 0.1
 
@@ -27,7 +28,7 @@ def contents(rows: Sequence[Row]) -> list[str]:
     return [
         counted(boards, "board"),
         counted(darts, "dart"),
-        *(f"{n} {own}" for own, n in others.items() if n),
+        *(f"{count} {kind}" for kind, count in others.items() if count),
     ]
 
 

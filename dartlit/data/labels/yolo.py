@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +72,8 @@ def read_yolo(path: Path) -> MarkedSet:
         name = image.relative_to(path.parent).as_posix() if image.is_relative_to(path.parent) else str(image)
         try:
             marks = list(_read_marks(label, config, found.poses)) if label else []
-            found.images.append(MarkedImage(name, name, [image], marks, split or split_of_path(name)))
+            marked = MarkedImage(name, name, [image], marks, split or split_of_path(name))
+            found.images.append(replace(marked, was_looked_at=label is not None))
         except (ValueError, DartlitError) as error:
             found.bad.append(BadRow(name, None, str(error)))
         found.files += [label] if label else []
@@ -135,7 +137,7 @@ def _marks_of(numbers: list[float], config: _Config, poses: dict[str, list[str]]
             names = poses[name] = config.kpt_names.get(int(index)) or numbered_keypoints(name, len(points))
         if len(names) != len(points):
             raise ValueError(f"{name!r} has {len(points)} keypoints, and kpt_names has {len(names)}")
-        return [Mark(own, point) for own, point in zip(names, points, strict=True) if point]
+        return [Mark(keypoint, point) for keypoint, point in zip(names, points, strict=True) if point]
     if len(values) in (4, 5):  # A fifth is a confidence.
         return [Mark(name, (values[0], values[1]), (abs(values[2]), abs(values[3])))]
     if len(values) >= 6 and len(values) % 2 == 0:

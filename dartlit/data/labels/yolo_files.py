@@ -34,15 +34,17 @@ class YoloFiles:
         parent = self.spelled(path.parent)
         return next(self._named(parent, path.name), parent / path.name)
 
-    def twin_of(self, folder: Path, own: str = "images", other: str = "labels") -> Path:
-        """With the last folder called `own` swapped for `other`."""
+    def twin_of(self, folder: Path, name: str = "images", other: str = "labels") -> Path:
+        """With the last folder called `name` swapped for `other`."""
         parts = list(folder.parts)
-        if places := [index for index, part in enumerate(parts) if part.casefold() == own]:
+        if places := [index for index, part in enumerate(parts) if part.casefold() == name]:
             parts[places[-1]] = other
         return self.spelled(Path(*parts))
 
     def in_folder(self, folder: Path) -> Pairs:
-        files = [file for own in dict.fromkeys([folder, self.twin_of(folder)]) for file in self._walk(own)]
+        files = [
+            file for place in dict.fromkeys([folder, self.twin_of(folder)]) for file in self._walk(place)
+        ]
         candidates = {image: self._labels_of(image) for image in files if is_photo(image)}
         pairs = {image: next(iter(labels), None) for image, labels in candidates.items()}
         claimed = {label for labels in candidates.values() for label in labels}
@@ -100,7 +102,7 @@ class YoloFiles:
 
     def _named(self, folder: Path, name: str) -> Iterator[Path]:
         spellings = self._names_in(folder).get(name.casefold(), [])
-        return (folder / own for own in ([name] if name in spellings else spellings))
+        return (folder / spelling for spelling in ([name] if name in spellings else spellings))
 
     def _names_in(self, folder: Path) -> dict[str, list[str]]:
         if folder not in self._names:

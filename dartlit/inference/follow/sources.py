@@ -74,8 +74,8 @@ class Sources:
             except ImageError as error:
                 self._fail(error)
 
-        number, merged = -1, heapq.merge(*map(stamped, range(len(self._names))), key=lambda own: own[0])
-        for seconds, group in groupby(merged, key=lambda own: own[0]):
+        number, merged = -1, heapq.merge(*map(stamped, range(len(self._names))), key=lambda item: item[0])
+        for seconds, group in groupby(merged, key=lambda item: item[0]):
             frames = {index: frame for _, index, frame in group}
             number += 0 in frames
             when = When(frame=max(number, 0), time=round(seconds, 3))
@@ -108,9 +108,10 @@ def live_steps(cameras: Sequence[Camera], arrived: threading.Event) -> Iterator[
         arrived.clear()
         latest = [camera.latest for camera in cameras]
         frames = [
-            own.frame if own and own.number > last else None for own, last in zip(latest, taken, strict=True)
+            newest.frame if newest and newest.number > last else None
+            for newest, last in zip(latest, taken, strict=True)
         ]
-        taken = [own.number if own else -1 for own in latest]
+        taken = [newest.number if newest else -1 for newest in latest]
         when = When(frame=max(taken[0], 0), time=round(time.monotonic() - start, 3))
         yield Step(frames, when) if any(frame is not None for frame in frames) else None
 

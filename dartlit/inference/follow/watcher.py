@@ -5,6 +5,7 @@ import numpy as np
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.fusion import Measurement
 from dartlit.domain.homography import fit_homography, project
+from dartlit.domain.verify import shows_board
 from dartlit.domain.visits import Observation, Throw
 from dartlit.inference import change
 from dartlit.inference.alignment import find_warp
@@ -16,7 +17,6 @@ from dartlit.inference.follow.look import Look, first_look, look
 from dartlit.inference.follow.new_tips import NewTip
 from dartlit.inference.follow.occlusion import is_obscured
 from dartlit.inference.follow.placement import Placement
-from dartlit.inference.verify import shows_board
 from dartlit.media.photo import Photo
 
 _FACE_MM = 215.0

@@ -17,6 +17,16 @@ from dartlit.domain.board import Board
 from dartlit.errors import DartlitError
 
 EPOCHS = 4
+# The home chose each picture's split when it kept the picture.
+_PHOTOS = ("data.root=.", "data.trust_split=true")
+# A player has seen every dart, and the corrected ones alone would all count against the old model.
+_JUDGED_ROWS = (
+    "--labels=labels.json",
+    "--split=val",
+    "--trust-split",
+    "--with-trained",
+    "--with-model-labelled",
+)
 _PROGRESS_CALLBACK = "dartlit.training.runs.progress_file.ProgressFile"
 # Scoring the game comes first.
 _NICENESS = 10
@@ -68,13 +78,13 @@ class Finetuning:
                 f"+callbacks.progress._target_={_PROGRESS_CALLBACK}",
                 f"+callbacks.progress.path={progress.as_posix()}",
             ]
-            self._command(photos, "train", *recipe, "data.root=.", f"hydra.run.dir={run.as_posix()}")
+            self._command(photos, "train", *recipe, *_PHOTOS, f"hydra.run.dir={run.as_posix()}")
             self._is_trained = True
             output.mkdir(parents=True, exist_ok=True)
             (photos / run / weights.name).replace(weights)
         self._command(photos, "export", weights, "--before", "--any-size", "--output", export)
         models = "--model", old.absolute() if old.exists() else old, "--model", export
-        printed = self._command(photos, "evaluate", *models, "--labels=labels.json", "--split=val", "--json")
+        printed = self._command(photos, "evaluate", *models, *_JUDGED_ROWS, "--json")
         figures = next(json.loads(line) for line in printed if line.startswith("{"))
         return Verdict(*(model["pcs"] for model in figures["models"]))
 

@@ -96,6 +96,8 @@ def _build_trainer(
         **hardware._asdict(),
         "strategy": "ddp" if distributed and strategy == "auto" else strategy,
     }
+    if not data.splits.val:
+        options["limit_val_batches"] = 0
     # Named, so that Lightning does not guess at SLURM or MPI from the environment.
     environment = TorchElasticEnvironment() if distributed else LightningEnvironment()
     try:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-# Of the folder as a whole: config.yaml, run.json and the checkpoints each state it.
-RUN_FORMAT_VERSION = 1
+# Of run.json and the checkpoints, and of config.yaml.
+RUN_FORMAT_VERSION, CONFIG_FORMAT_VERSION = 1, 2
 # The loader workers of a killed run hold its lock for a few seconds more.
 LOCK_WAIT_SECONDS = 8
 

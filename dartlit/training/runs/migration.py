@@ -18,12 +18,18 @@ MOVED_CLASSES = {
     "dartlit.training.prior_loss.PriorLoss": "dartlit.models.ssd.loss.PriorLoss",
     "dartlit.training.vote_loss.VoteLoss": "dartlit.models.point.loss.VoteLoss",
 }
+_PHOTO_SETS = ("dartlit.data.datasets.photos.PhotoSet", "dartlit.data.datasets.deepdarts.DeepDartsSet")
 
 
 def migrate(config: Section) -> Section:
-    migrated: Section = _with_moved_classes(config)
-    # What a config meant before it had the key.
+    if config["format_version"] > 1:
+        return config
+    migrated: Section = _with_moved_classes(config) | {"format_version": 2}
+    # What a config meant before it had these keys.
     migrated["augment"].setdefault("relight", True)
+    if migrated["data"].get("_target_") in _PHOTO_SETS:
+        migrated["data"].setdefault("crop", False)
+        migrated["data"]["trust_split"] = True
     return migrated
 
 

@@ -16,6 +16,7 @@ from dartlit.data.labels.rows import Row
 from dartlit.domain.framing import Box, ring_box
 from dartlit.domain.orientation import is_mirrored, unmirrored
 from dartlit.inference.detector import Detector
+from dartlit.models.model_file import read_weights
 from dartlit.models.registry import manifest_keys
 from dartlit.reports.results import Figures, evaluate, figures_of
 from dartlit.reports.totals import write_totals
@@ -55,13 +56,15 @@ def _train_and_score(plan: Plan, ranks: Ranks, callbacks: Sequence[Callback]) ->
     net = plan.model.family.build_net() if plan.folder.last_checkpoint.exists() else first_net(plan)
     try_out(plan, net)
     splits, images = plan.data.source.load(plan.model.manifest.board)
-    plan = _fitted_to(plan, splits.train)
+    plan = _with_training_photos(_fitted_to(plan, splits.train), splits.train)
     if ranks.rank == 0:
         record_start(plan.folder, splits, plan.seed, hardware)
         # Those of a finished run that is given more epochs would soon describe another model.
         plan.folder.metrics.unlink(missing_ok=True)
         plan.folder.totals.unlink(missing_ok=True)
         logger.info("%d training, %d validation and %d test images", *map(len, splits))
+        if not splits.val:
+            logger.info("No row that a person labelled can validate, so the last epoch is kept, unmeasured")
         processes = hardware.devices * hardware.num_nodes
         logger.info("%s has %s weights", type(net).__name__, f"{sum(p.numel() for p in net.parameters()):,}")
         logger.info("Training on %d × %s (%s) in %s", processes, *hardware[:2], plan.folder.path)
@@ -78,7 +81,8 @@ def _train_and_score(plan: Plan, ranks: Ranks, callbacks: Sequence[Callback]) ->
     judged = {"val": splits.val, "test": splits.test}
     results = {name: evaluate(model, rows, images) for name, rows in judged.items() if rows}
     figures = {name: figures_of(scored) for name, scored in results.items()}
-    write_totals(plan.folder.totals, results)
+    if splits.val:
+        write_totals(plan.folder.totals, results)
     write_atomically(plan.folder.metrics, (json.dumps(figures, indent=2) + "\n").encode())
     return figures
 
@@ -94,3 +98,14 @@ def _fitted_to(plan: Plan, rows: Sequence[Row]) -> Plan:
     measured = {"framing": framing, "mirrored": mirrored, **manifest_keys(family)}
     manifest = plan.model.manifest.model_copy(update=measured)
     return replace(plan, model=replace(plan.model, family=family, manifest=manifest))
+
+
+def _with_training_photos(plan: Plan, rows: Sequence[Row]) -> Plan:
+    """A resumed run's own model lists those of its `init`, which may be gone by now."""
+    digests = {row.digest for row in rows if row.digest}
+    if plan.folder.model.exists():
+        digests.update(read_weights(plan.folder.model)[1].trained_on)
+    elif plan.model.init:
+        digests.update(read_weights(plan.model.init)[1].trained_on)
+    manifest = plan.model.manifest.model_copy(update={"trained_on": tuple(sorted(digests))})
+    return replace(plan, model=replace(plan.model, manifest=manifest))

@@ -5,7 +5,7 @@ import yaml
 from dartlit.common.atomic import write_atomically
 from dartlit.common.nested import Section
 from dartlit.errors import DartlitError
-from dartlit.training.runs.folder import RUN_FORMAT_VERSION, RunFolder
+from dartlit.training.runs.folder import CONFIG_FORMAT_VERSION, RunFolder
 from dartlit.training.runs.migration import migrate
 
 
@@ -20,7 +20,7 @@ def read_config(folder: RunFolder) -> Section:
         config = yaml.safe_load(folder.config.read_bytes())
     except yaml.YAMLError as error:
         raise DartlitError(f"{folder.config} is damaged: {error}") from error
-    if not isinstance(config, dict) or config.get("format_version") != RUN_FORMAT_VERSION:
+    if not isinstance(config, dict) or config.get("format_version") not in (1, CONFIG_FORMAT_VERSION):
         raise DartlitError(f"{folder.config} was written by a newer dartlit, or by another program")
     for section in ("data", "model", "augment", "trainer"):
         if not isinstance(config.get(section), dict):

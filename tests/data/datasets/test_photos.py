@@ -55,6 +55,7 @@ def test_the_papers_splits(benchmark_rows, tmp_path, name, sizes):
     source = plan_run(resolve(compose_config([f"data=deepdarts_{name}"])), tmp_path).data.source
     rows = [row for row in benchmark_rows if row.folder.startswith(source.folder_prefix)]
     folders = assign_folders({"val": source.val_folders, "test": source.test_folders})
+    assert source.trust_split
     assert list(map(len, split_rows(rows, folders, 0.2))) == sizes
 
 
@@ -74,6 +75,7 @@ def test_the_benchmarks_layouts(tmp_path, place, shade):
     left_black = np.repeat([[0] * 64 + [255] * 64], 64, axis=0).astype(np.uint8)
     for row in rows[:2]:
         Image.fromarray(left_black).save(tmp_path / place / row.path)
-    splits, images = DeepDartsSet(tmp_path).load(STANDARD_BOARD)
+    source = DeepDartsSet(tmp_path, crop=False if place == "." else None, trust_split=True)
+    splits, images = source.load(STANDARD_BOARD)
     assert list(map(len, splits)) == [1, 1, 0]
     assert images.read(rows[0], 32)[16, 8, 0] == shade

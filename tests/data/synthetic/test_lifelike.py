@@ -14,7 +14,7 @@ from dartlit.data.synthetic.lifelike.throws import crowd, random_tips
 from dartlit.data.synthetic.lifelike.view import View
 from dartlit.data.synthetic.lifelike.visits import Visits
 from dartlit.domain.board import STANDARD_BOARD, polar_to_board
-from dartlit.inference.verify import shows_board
+from dartlit.domain.verify import shows_board
 from tests.scenes import CLEAR_ROW
 
 ROWS = invent_rows("train", 300, 0, STANDARD_BOARD)

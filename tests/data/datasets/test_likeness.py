@@ -3,7 +3,7 @@ from unittest import mock
 import cv2
 import numpy as np
 
-from dartlit.curation.likeness import Thumbnail, find_twins
+from dartlit.data.datasets.likeness import Thumbnail, find_twins
 from dartlit.data.labels.rows import Row
 
 BOARD = np.random.default_rng(0).integers(60, 200, (64, 64), np.uint8)

@@ -61,10 +61,20 @@ def find_twins(rows: Sequence[Row], splits: Sequence[str], small: Sequence[Thumb
     """Identical photos anywhere, and shared darts between splits. A row is the second of one pair at most."""
     coarse = _features(small, _COARSE_SIDE)
     identical = _identical(small, coarse, np.array(splits))
-    sharing = _sharing(rows, small, coarse, np.array(splits))
+    sharing: dict[int, int] = {}
+    for first, second in _sharing(rows, small, coarse, np.array(splits), across_only=True):
+        sharing.setdefault(second, first)
     for index, row in enumerate(rows):
         if (twin := identical.get(index, sharing.get(index))) is not None:
             yield Twins(rows[twin], row, index in identical)
+
+
+def alike_pairs(rows: Sequence[Row], small: Sequence[Thumbnail]) -> list[tuple[Row, Row]]:
+    """Enough pairs to link all photos that are identical or share a dart, whatever their splits."""
+    coarse, splits = _features(small, _COARSE_SIDE), np.array([row.split or "train" for row in rows])
+    sharing = _sharing(rows, small, coarse, splits, across_only=False)
+    pairs = [*_identical_pairs(small, coarse, splits), *sharing]
+    return [(rows[first], rows[second]) for first, second in pairs]
 
 
 def _shrink(image: _Array, side: int) -> _Array:
@@ -73,8 +83,8 @@ def _shrink(image: _Array, side: int) -> _Array:
 
 def _features(small: Sequence[Thumbnail], side: int) -> _Array:
     features = np.empty((len(small), side * side), np.float32)
-    for index, own in enumerate(small):
-        features[index] = _shrink(own.levels, side).ravel()
+    for index, thumbnail in enumerate(small):
+        features[index] = _shrink(thumbnail.levels, side).ravel()
     return features
 
 
@@ -95,16 +105,21 @@ def _near_pairs(features: _Array, splits: _Array, count: int, across_only: bool)
     return np.asarray(unique[unique[:, 0] != unique[:, 1]])
 
 
-def _identical(small: Sequence[Thumbnail], coarse: _Array, splits: _Array) -> dict[int, int]:
-    """A twin for all but the first of each group of identical photos."""
-    same = defaultdict(list)
-    for first, second in _near_pairs(_features(small, _SEARCH_SIDE), splits, _NEAREST_PHOTOS, False):
+def _identical_pairs(small: Sequence[Thumbnail], coarse: _Array, splits: _Array) -> Iterator[tuple[int, int]]:
+    for first, second in _near_pairs(_features(small, _SEARCH_SIDE), splits, _NEAREST_PHOTOS, False).tolist():
         if (
             cv2.norm(coarse[first], coarse[second], cv2.NORM_INF) < _CHANGED / 3
             and cv2.norm(small[first].levels, small[second].levels, cv2.NORM_INF) < _CHANGED
         ):
-            same[int(first)].append(int(second))
-            same[int(second)].append(int(first))
+            yield first, second
+
+
+def _identical(small: Sequence[Thumbnail], coarse: _Array, splits: _Array) -> dict[int, int]:
+    """A twin for all but the first of each group of identical photos."""
+    same = defaultdict(list)
+    for first, second in _identical_pairs(small, coarse, splits):
+        same[first].append(second)
+        same[second].append(first)
     twins: dict[int, int] = {}
     for start in sorted(same):
         group = [] if start in twins else [start]
@@ -120,18 +135,17 @@ def _identical(small: Sequence[Thumbnail], coarse: _Array, splits: _Array) -> di
 
 
 def _sharing(
-    rows: Sequence[Row], small: Sequence[Thumbnail], coarse: _Array, splits: _Array
-) -> dict[int, int]:
-    """For each row that has one, an earlier row of another split that shows one of its darts."""
+    rows: Sequence[Row], small: Sequence[Thumbnail], coarse: _Array, splits: _Array, across_only: bool
+) -> Iterator[tuple[int, int]]:
+    """Rows that show one dart, the earlier first."""
     owners = np.repeat(np.arange(len(rows)), [len(row.tips) for row in rows])
     tips = np.array([tip for row in rows for tip in row.tips], np.float32).reshape(-1, 2)
-    pairs = _near_pairs(np.hstack([tips * _TIP_WEIGHT, coarse[owners]]), splits[owners], _NEAREST_TIPS, True)
-    twins: dict[int, int] = {}
+    features = np.hstack([tips * _TIP_WEIGHT, coarse[owners]])
+    pairs = _near_pairs(features, splits[owners], _NEAREST_TIPS, across_only)
     for earlier, later in pairs[np.linalg.norm(tips[pairs[:, 0]] - tips[pairs[:, 1]], axis=1) < _SAME_TIP]:
         first, second = int(owners[earlier]), int(owners[later])
-        if second not in twins and _show_one_dart(small[first], small[second], tips[later]):
-            twins[second] = first
-    return twins
+        if _show_one_dart(small[first], small[second], tips[later]):
+            yield first, second
 
 
 def _show_one_dart(first: Thumbnail, second: Thumbnail, tip: _Array) -> bool:
