@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import hydra
+import yaml
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
 from omegaconf import DictConfig
@@ -33,6 +34,8 @@ def run_jobs(arguments: list[str], train: Callable[[Plan, bool], None]) -> int:
         return _start(arguments, train)
     except HydraException as error:
         raise explain(error) from error
+    except yaml.YAMLError as error:  # of a file under --config-dir
+        raise UsageError(f"a config file is not valid YAML: {error}") from error
 
 
 def _start(arguments: list[str], train: Callable[[Plan, bool], None]) -> int:

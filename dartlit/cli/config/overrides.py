@@ -1,5 +1,6 @@
 """Hydra's overrides, as people type them."""
 
+import os
 import re
 from collections.abc import Sequence
 from importlib import resources
@@ -7,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from hydra import compose, initialize_config_dir
-from hydra.core.config_search_path import ConfigSearchPath
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.plugins import Plugins
 from hydra.errors import ConfigCompositionException, HydraException, MissingConfigException
-from hydra.plugins.search_path_plugin import SearchPathPlugin
 from omegaconf import DictConfig, OmegaConf
 
+from dartlit.cli.config.own_files import OwnConfigs, OwnConfigSource
 from dartlit.cli.config.sections import unknown_key
 from dartlit.common.nested import flatten
 from dartlit.errors import UsageError
@@ -29,15 +29,8 @@ def config_folder() -> Path:
     return package / "conf" if (package / "conf").is_dir() else package.parent / "conf"
 
 
-class _OwnConfigs(SearchPathPlugin):
-    """A `conf/` in the current folder adds its choices to the packaged groups."""
-
-    def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
-        if Path("conf").is_dir():
-            search_path.append("own", f"file://{Path('conf').absolute()}")
-
-
-Plugins.instance().register(_OwnConfigs)
+Plugins.instance().register(OwnConfigSource)
+Plugins.instance().register(OwnConfigs)
 
 
 def quote(text: str) -> str:
@@ -48,14 +41,25 @@ def quote(text: str) -> str:
 def quote_paths(override: str, commas_sweep: bool = False) -> str:
     """Hydra rejects a bare path that holds `=`, `(` or `é`, and reads the folder 2024_01 as a number."""
     key, _, value = override.partition("=")
-    if value in ("", "null", "[]") or value[0] in "'\"":
+    takes_folders = key.lstrip("+") in _FOLDER_KEYS
+    if (
+        value in ("", "null", "[]")
+        or value[0] in "'\""
+        or not (takes_folders or key.lstrip("+") in _PATH_KEYS)
+    ):
         return override
-    if key.lstrip("+") in _PATH_KEYS:
-        return f"{key}={','.join(map(quote, value.split(',') if commas_sweep else [value]))}"
-    if key.lstrip("+") in _FOLDER_KEYS and not re.search(r"['\"]|\],", value):
-        names = value.removeprefix("[").removesuffix("]").split(",")
-        return f"{key}=[{','.join(quote(name.strip()) for name in names)}]"
-    return override
+    if (takes_folders or value[0] == "[") and re.search(r"(^|[\[,])\s*['\"]", value):
+        return override
+
+    def quoted(choice: str) -> str:
+        is_list = choice.startswith("[") and choice.endswith("]") and not os.path.exists(choice)  # noqa: PTH110
+        if not (takes_folders or is_list):
+            return quote(choice)
+        names = [name.strip() for name in (choice[1:-1] if is_list else choice).split(",")]
+        return f"[{','.join(map(quote, filter(None, names)))}]"
+
+    choices = re.findall(r"\[[^]]*](?=,|$)|[^,]+", value) if commas_sweep else [value]
+    return f"{key}={','.join(map(quoted, choices))}"
 
 
 def parse_override(override: str) -> tuple[str, Any]:

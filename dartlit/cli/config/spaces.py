@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import yaml
 from omegaconf import OmegaConf
 from pydantic import ValidationError
 
 from dartlit.cli.config.overrides import compose_config, config_folder
+from dartlit.cli.config.own_files import read_yaml
 from dartlit.common.nested import flatten
 from dartlit.errors import UsageError
 from dartlit.training.sweeps.space import PCS, Space
@@ -38,10 +38,7 @@ def _read(name: str) -> Space:
     if not path.is_file():
         raise UsageError(f"--space {name} is neither a file nor one of: {', '.join(sorted(built_in))}")
     try:
-        with path.open("rb") as file:
-            return Space.model_validate(OmegaConf.to_container(OmegaConf.load(file)))
+        return Space.model_validate(OmegaConf.to_container(read_yaml(path)))
     except ValidationError as error:
         fault = error.errors()[0]
         raise UsageError(f"{path}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from error
-    except (yaml.YAMLError, ValueError) as error:
-        raise UsageError(f"{path} is not valid YAML: {error}") from error
