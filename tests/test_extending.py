@@ -5,9 +5,11 @@ import json
 import re
 import shlex
 import shutil
+import sqlite3
 import subprocess
 import sys
 import sysconfig
+from contextlib import closing
 
 import pytest
 
@@ -155,6 +157,27 @@ def test_a_strategy_is_honoured_in_one_process_and_tensorboard_can_go(tmp_path):
     assert dartlit("train", *BRIEF, "model.width=0.1", *parts, "hydra.run.dir=run") == 0
     assert json.loads((tmp_path / "rank0.json").read_text())[1:3] == ["ReduceLROnPlateau", "DDPStrategy"]
     assert not list(tmp_path.glob("run/events*"))
+
+
+MLFLOW = ["+loggers.mlflow._target_=lightning.pytorch.loggers.MLFlowLogger", "model.width=0.1"]
+
+
+def test_mlflow_gets_the_figures_in_the_runs_folder(tmp_path):
+    assert dartlit("train", *BRIEF, *MLFLOW, "hydra.run.dir=run") == 0
+    with closing(sqlite3.connect(tmp_path / "run/mlflow.db")) as store:
+        logged = [
+            value
+            for (value,) in store.execute("SELECT value FROM metrics WHERE key='val/loss' ORDER BY step")
+        ]
+    assert logged == pytest.approx(scalars(tmp_path / "run", "val/loss"))
+    assert not (tmp_path / "mlruns").exists()
+
+
+def test_a_logger_that_refuses_its_arguments_gets_one_message(capsys):
+    assert (
+        dartlit("train", *BRIEF, *MLFLOW, "+loggers.mlflow.tracking_uri=nothing:a", "hydra.run.dir=run") == 2
+    )
+    assert "error: loggers.mlflow: " in capsys.readouterr().err
 
 
 def test_a_net_that_does_not_fit_its_coder(tmp_path, capsys):

@@ -19,7 +19,7 @@ class Factory:
         arguments = taken | _built(self.arguments)
         try:
             return self.kind(*first, **arguments)
-        except (ValueError, TypeError, ImportError) as error:
+        except Exception as error:  # other libraries' errors share no other base
             raise UsageError(f"{self.section}: {error}") from error
 
 

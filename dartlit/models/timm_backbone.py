@@ -1,8 +1,10 @@
 """Any of timm's nets with features at the usual strides, in the place of a family's own backbone."""
 
+import copy
 from collections.abc import Mapping
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from dartlit.errors import DartlitError, UsageError
@@ -25,20 +27,42 @@ class TimmBackbone(nn.Module):
 
     def __init__(self, name: str, channels: Mapping[int, int]) -> None:
         super().__init__()
-        strides = [stage["reduction"] for stage in _create(name).feature_info.info]
+        plain = _create(name)
+        strides = [stage["reduction"] for stage in plain.feature_info.info]
         if not set(channels) <= set(strides):
             raise UsageError(
                 f"model.backbone={name} has features at the strides {sorted(set(strides))}, "
                 f"and this family needs {list(channels)}"
             )
         deepest = {stride: stage for stage, stride in enumerate(strides)}
-        self.name, self.stages = name, [deepest[stride] for stride in channels]
-        self.trunk = _create(name, out_indices=self.stages)
+        self.name, stages = name, [deepest[stride] for stride in channels]
+        # Swin and its like refuse any size but that of their pretraining, unless they are told not to.
+        is_strict = getattr(getattr(plain, "patch_embed", None), "strict_img_size", False)
+        self.options = {"out_indices": stages} | ({"strict_img_size": False} if is_strict else {})
+        self.trunk = _create(name, **self.options)
         widths = zip(self.trunk.feature_info.channels(), channels.values(), strict=True)
         self.project = nn.ModuleList(conv_block(inputs, outputs, kernel=1) for inputs, outputs in widths)
 
     def forward(self, images: Tensor) -> list[Tensor]:
-        return [project(scale) for project, scale in zip(self.project, self.trunk(images), strict=True)]
+        scales = self.trunk(images)
+        if getattr(self.trunk, "output_fmt", None) == "NHWC":
+            scales = [scale.permute(0, 3, 1, 2) for scale in scales]
+        return [project(scale) for project, scale in zip(self.project, scales, strict=True)]
+
+
+def _backbones_of(net: nn.Module) -> list[TimmBackbone]:
+    return [module for module in net.modules() if isinstance(module, TimmBackbone)]
+
+
+def freeze_unused_stages(net: nn.Module, input_size: int) -> None:
+    """Some nets keep the stages after the last wanted feature. DDP would wait for their gradients."""
+    for backbone in _backbones_of(net):
+        trial = copy.deepcopy(backbone).eval()
+        torch.stack(
+            [scale.sum() for scale in trial(torch.zeros(1, 3, input_size, input_size))]
+        ).sum().backward()
+        for weight, tried in zip(backbone.parameters(), trial.parameters(), strict=True):
+            weight.requires_grad_(tried.grad is not None)
 
 
 def input_form_of(name: str, input_size: int) -> InputForm:
@@ -49,12 +73,12 @@ def input_form_of(name: str, input_size: int) -> InputForm:
 
 def load_pretrained(net: nn.Module) -> None:
     """Downloads the weights from Hugging Face, unless they are in its cache."""
-    backbones = [module for module in net.modules() if isinstance(module, TimmBackbone)]
+    backbones = _backbones_of(net)
     if not backbones:
         raise UsageError("model.pretrained has nothing to load: this net does not use model.backbone")
     for backbone in backbones:
         try:
-            donor = _create(backbone.name, out_indices=backbone.stages, pretrained=True)
+            donor = _create(backbone.name, **backbone.options, pretrained=True)
         except DartlitError:
             raise
         except Exception as error:  # the hub's and its HTTP client's errors share no other base

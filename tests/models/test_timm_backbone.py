@@ -1,4 +1,6 @@
 import os
+import socket
+import sys
 
 import numpy as np
 import pytest
@@ -26,6 +28,47 @@ def test_every_family_takes_one_and_uses_all_of_it(name):
     sum(head.sum() for head in maps).backward()
     # DDP refuses a net with unused weights.
     assert [key for key, weight in net.named_parameters() if weight.grad is None] == []
+
+
+def test_swin_gives_its_features_channels_last_and_at_any_size():
+    family = Tiny(width=0.125, heads=2, backbone="swin_tiny_patch4_window7_224")
+    with torch.device("meta"):
+        maps = family.build_net().eval()(torch.empty(1, 3, 96, 96))
+    assert [head.shape[1:] for head in maps] == list(family.coder(96).outputs.values())
+
+
+@pytest.mark.parametrize("backbone", ["mobilenetv3_small_050", "test_efficientnet"])
+def test_ddp_trains_one_whose_later_stages_are_unused(tmp_path, monkeypatch, backbone):
+    """With one rank, in this process. DDP notices a missing gradient in the second step."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        place = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": free.getsockname()[1], "GLOO_SOCKET_IFNAME": "lo"}
+    for name, value in (place | {"RANK": 0, "LOCAL_RANK": 0, "WORLD_SIZE": 1, "LOCAL_WORLD_SIZE": 1}).items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.setattr(
+        "dartlit.training.runs.saving.SafeCheckpointIO.save_checkpoint", lambda *_, **__: None
+    )
+    run = ["model=point", f"model.backbone={backbone}", "data.batch_size=2", "data.patches=0"]
+    try:
+        assert dartlit("train", *BRIEF, *run, "trainer.strategy=ddp", f"hydra.run.dir={tmp_path}") == 0
+    finally:
+        torch.distributed.destroy_process_group()
+
+
+def test_synchronised_batch_norm_leaves_the_net_what_it_was(tmp_path, monkeypatch):
+    fitted = []
+    monkeypatch.setattr("lightning.Trainer.fit", lambda *given, **_: (fitted.extend(given), sys.exit(0)))
+    run = ["model.backbone=test_efficientnet", "+trainer.sync_batchnorm=true", f"hydra.run.dir={tmp_path}"]
+    dartlit("train", *BRIEF, *run)
+    trainer, module = fitted
+    images, names = 50 * torch.randn(2, 3, 64, 64), list(module.state_dict())
+    expected = module.eval().net(images)
+    synchronised = trainer._accelerator_connector._layer_sync.apply(module).eval()
+    norms = [
+        part for part in synchronised.modules() if isinstance(part, torch.nn.modules.batchnorm._BatchNorm)
+    ]
+    assert {isinstance(norm, torch.nn.SyncBatchNorm) for norm in norms} == {True}
+    assert list(synchronised.state_dict()) == names
+    torch.testing.assert_close(synchronised.net(images), expected, rtol=0, atol=0)
 
 
 def test_one_without_the_strides_is_refused():

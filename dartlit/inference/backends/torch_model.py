@@ -7,15 +7,16 @@ import torch
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.errors import UsageError
 from dartlit.inference.backends import Backend
+from dartlit.models.cuda import cuda_works
 from dartlit.models.model_file import load_model
 from dartlit.models.net_input import memory_format_for, pixels_to_input
 from dartlit.models.registry import OwnFamilies
 
 
 def _device_named(name: str | None) -> torch.device:
-    """With no name, a CUDA GPU where there is one."""
+    """With no name, a CUDA GPU where there is one that works."""
     if name is None:
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        return torch.device("cuda" if cuda_works() else "cpu")
     if name != "cpu":
         gpus = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
         here = ["cpu", *["cuda"] * bool(gpus), *gpus, *["mps"] * torch.backends.mps.is_available()]

@@ -9,6 +9,7 @@ from lightning.fabric.utilities.data import suggested_max_num_workers
 from lightning.pytorch.accelerators import MPSAccelerator
 
 from dartlit.errors import UsageError
+from dartlit.models.cuda import cuda_works
 from dartlit.training.distributed.ranks import Ranks
 from dartlit.training.runs.trainer_options import TrainerOptions
 
@@ -39,9 +40,13 @@ def choose_hardware(options: TrainerOptions, ranks: Ranks) -> Hardware:
 
 
 def _choose_accelerator(wanted: str) -> str:
+    if wanted in ("cuda", "gpu") and torch.cuda.is_available() and not cuda_works():
+        raise UsageError(
+            f"torch {torch.__version__} cannot run on this GPU: install a build that supports it"
+        )
     if wanted not in ("auto", "gpu"):
         return wanted
-    if torch.cuda.is_available():
+    if cuda_works():
         return "cuda"
     if MPSAccelerator.is_available():
         return "mps"

@@ -21,11 +21,14 @@ from dartlit.data.datasets.source import Images
 from dartlit.data.labels.splits import Splits
 from dartlit.errors import UsageError
 from dartlit.models.net_input import memory_format_for
+from dartlit.models.timm_backbone import freeze_unused_stages
 from dartlit.training.data_module import DartDataModule
 from dartlit.training.distributed.hardware import Hardware
+from dartlit.training.distributed.sync_norms import SyncNorms
 from dartlit.training.module import DartModule
 from dartlit.training.runs.dashboard import Dashboard, EventLogger
 from dartlit.training.runs.first_net import first_net
+from dartlit.training.runs.loggers import build_logger
 from dartlit.training.runs.plan import Plan
 from dartlit.training.runs.saving import RunSaver, SafeCheckpointIO
 
@@ -53,6 +56,7 @@ def fit(
     checkpoint = plan.folder.last_checkpoint if plan.folder.last_checkpoint.exists() else None
     torch.manual_seed(plan.seed)
     net = plan.model.family.build_net() if checkpoint else first_net(plan)
+    freeze_unused_stages(net, plan.model.manifest.input.size)
     data = DartDataModule(plan, splits, images)
     module = DartModule(plan, net, data.task, splits.val)
     module.to(memory_format=memory_format_for(hardware.accelerator))
@@ -70,7 +74,7 @@ def _build_trainer(
     plan: Plan, hardware: Hardware, data: DartDataModule, extra: Sequence[Callback]
 ) -> Trainer:
     loggers: list[Logger] = [EventLogger(plan.folder.path)] if plan.trainer.tensorboard else []
-    loggers += [logger.build(save_dir=str(plan.folder.path)) for logger in plan.trainer.loggers]
+    loggers += [build_logger(logger, plan.folder) for logger in plan.trainer.loggers]
     callbacks = [
         _KeepSigterm(),
         Dashboard(data, plan.config),
@@ -100,12 +104,15 @@ def _build_trainer(
         options["limit_val_batches"] = 0
     # Named, so that Lightning does not guess at SLURM or MPI from the environment.
     environment = TorchElasticEnvironment() if distributed else LightningEnvironment()
+    plugins: list[Any] = [SafeCheckpointIO(), environment]
+    if options["sync_batchnorm"]:
+        plugins.append(SyncNorms())
     try:
         return Trainer(
             **options,
             logger=loggers,
             callbacks=callbacks,
-            plugins=[SafeCheckpointIO(), environment],
+            plugins=plugins,
             use_distributed_sampler=False,
         )
     except (MisconfigurationException, ValueError, TypeError) as error:
