@@ -14,7 +14,7 @@ from dartlit.common.terminal import one_line
 from dartlit.inference.overlays import Overlays
 from dartlit.inference.pipeline import files_of, score_path
 from dartlit.inference.record import Record
-from dartlit.media.files import is_video
+from dartlit.media.files import holds_video
 from dartlit.media.photo import Photo
 
 _FRAME_WIDTH = len(" #123456 (1234.56 s)")
@@ -53,7 +53,7 @@ def main(arguments: list[str]) -> int:
     before = Photo(options.before, model.manifest.input.size) if options.before else None
     files = [file for path in options.paths for file in files_of(path)]
     overlays = options.overlay and Overlays(options.overlay, [*files, options.before], model.manifest.board)
-    videos = any(is_video(Path(file)) for file in files)
+    videos = any(holds_video(Path(file)) for file in files)
     width = min(60, max(len(one_line(name)) for name in ["image", *files])) + _FRAME_WIDTH * videos
     if not options.json:
         print(f"{'image':{width}}  total  darts")

@@ -13,7 +13,7 @@ from dartlit.common.outputs import Outputs
 from dartlit.common.progress import with_progress
 from dartlit.errors import DartlitError
 from dartlit.media.encode import encode_image
-from dartlit.media.files import is_video
+from dartlit.media.files import holds_video
 from dartlit.media.read import ImageError, require_file
 
 STILLS = "stills"
@@ -48,7 +48,7 @@ class Stills:
     every: int | None
 
     def of(self, file: Path, name: str) -> Iterator[Still]:
-        if is_video(file):
+        if holds_video(file):
             for index, jpeg in with_progress(self._frames(file), "Frames"):
                 yield self._write(jpeg, f"{name}/{index:06d}.jpg")
         elif _in_utf8(file.absolute()) != str(file.absolute()):

@@ -12,7 +12,7 @@ from dartlit.errors import DartlitError
 from dartlit.inference.detector import Detector
 from dartlit.inference.locate import locate
 from dartlit.inference.pipeline import files_of
-from dartlit.media.files import is_video
+from dartlit.media.files import holds_video
 from dartlit.media.photo import Photo
 from dartlit.models.manifest import Manifest
 
@@ -38,7 +38,7 @@ def with_pairs(images: Sequence[Pixels]) -> list[Pixels]:
 
 def cropped_photos(source: Detector, paths: Sequence[str]) -> list[Pixels]:
     """Cropped to the board, as the scorer would show them to the net."""
-    files = [file for path in paths for file in files_of(path) if not is_video(Path(file))]
+    files = [file for path in paths for file in files_of(path) if not holds_video(Path(file))]
     images = []
     for file in spread(files):
         photo = Photo(file, source.manifest.input.size)

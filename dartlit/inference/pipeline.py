@@ -11,7 +11,7 @@ from dartlit.inference.before import keep_new_darts
 from dartlit.inference.detector import Detector
 from dartlit.inference.locate import locate
 from dartlit.inference.record import Record, error_record, make_record
-from dartlit.media.files import is_video, media_in, why_no_media
+from dartlit.media.files import holds_video, media_in, why_no_media
 from dartlit.media.photo import Photo
 from dartlit.media.read import ImageError
 
@@ -52,7 +52,7 @@ def score_path(model: Detector, path: str, every: int = 1, before: Photo | None 
     for file in files_of(path):
         if Path(file).is_dir():
             yield Scored(error_record(file, why_no_media(Path(file))))
-        elif is_video(Path(file)):
+        elif holds_video(Path(file)):
             yield from _score_video(model, file, every, before)
         else:
             yield score_image(model, file, before)

@@ -1,20 +1,18 @@
 """Live sources. Each is read by a thread that keeps only the latest frame, so no reader falls behind."""
 
 import logging
-import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-import cv2
-
 from dartlit.errors import DartlitError
-from dartlit.media.read import ImageError
+from dartlit.media.device_list import lasting_names
+from dartlit.media.devices import Device, ask_permission, device_frames, is_device
+from dartlit.media.streams import is_url, stream_frames, without_secrets
 
-_TIMEOUT_SECONDS, _RETRY_SECONDS = 5.0, 1.0
-_WANTED = {cv2.CAP_PROP_FRAME_WIDTH: 1920, cv2.CAP_PROP_FRAME_HEIGHT: 1080}
-_SCHEMES = ("rtsp", "rtsps", "rtmp", "rtmps", "http", "https", "tcp", "udp", "rtp", "srt")
+_RETRY_SECONDS = 1.0
 _USUAL_RATE = 25
 
 # Opens a source anew, and yields its frames as they come.
@@ -29,58 +27,38 @@ class Latest(NamedTuple):
 
 
 def is_live(source: str) -> bool:
-    """A file whose name is a number comes first."""
-    path = Path(source)
-    return _is_url(source) or path.is_char_device() or (source.isdecimal() and not path.exists())
+    return is_url(source) or is_device(source)
 
 
 def shown_name(source: str) -> str:
-    """Without the password and the query that a stream's address may hold."""
-    return re.sub(r"//.*@", "//", source).split("?")[0] if _is_url(source) else source
+    """Without the password and the query of a stream, or the size of a device."""
+    if is_url(source):
+        return without_secrets(source)
+    return Device.parse(source).name if is_device(source) else source
 
 
-def _is_url(source: str) -> bool:
-    return source.lower().startswith(tuple(f"{scheme}://" for scheme in _SCHEMES))
+def lasting_sources(sources: Sequence[str]) -> list[str]:
+    """With each device under a name that outlasts a reboot."""
+    devices = {source: Device.parse(source) for source in sources if is_device(source)}
+    names = lasting_names([device.name for device in devices.values()])
+    renamed = {
+        source: str(Device(name, devices[source].size)) for source, name in zip(devices, names, strict=True)
+    }
+    return [renamed.get(source, source) for source in sources]
 
 
 def live_frames(source: str) -> Iterator[object]:
-    return _stream_frames(source) if _is_url(source) else _device_frames(source)
+    return stream_frames(source) if is_url(source) else device_frames(Device.parse(source))
 
 
-def _stream_frames(url: str) -> Iterator[object]:
-    import av
-
-    # A playlist must not make FFmpeg open this machine's files.
-    options = {"protocol_whitelist": ",".join([*_SCHEMES, "tls", "crypto"]), "analyzeduration": "1000000"}
-    options |= {"rtsp_flags": "prefer_tcp"} if url.lower().startswith("rtsp") else {}
-    try:
-        with av.open(url, options=options, timeout=_TIMEOUT_SECONDS, metadata_errors="ignore") as stream:
-            if not stream.streams.video:
-                raise ImageError(shown_name(url), "it holds no video")
-            for packet in stream.demux(video=0):
-                try:
-                    yield from packet.decode()
-                except av.InvalidDataError:  # as when a stream is joined between two key frames
-                    continue
-    except av.FFmpegError as error:
-        cause = "it does not answer" if isinstance(error, av.ExitError) else str(error.strerror)
-        raise ImageError(shown_name(url), cause) from error
+def connection_to(source: str) -> Connect:
+    if not is_url(source):
+        ask_permission(Device.parse(source))
+    return partial(live_frames, source)
 
 
-def _device_frames(name: str) -> Iterator[object]:
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-    device = cv2.VideoCapture(int(name)) if name.isdecimal() and len(name) < 4 else cv2.VideoCapture(name)
-    try:
-        if not device.isOpened():
-            raise ImageError(f"camera {name}", "there is none, or another program has it")
-        # Uncompressed, USB carries only a few frames a second.
-        device.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-        for setting, value in _WANTED.items():
-            device.set(setting, value)
-        while (read := device.read())[0]:
-            yield cv2.cvtColor(read[1], cv2.COLOR_BGR2RGB)
-    finally:
-        device.release()
+def live_cameras(sources: Sequence[str], arrived: threading.Event) -> list["Camera"]:
+    return [Camera(shown_name(source), connection_to(source), arrived) for source in lasting_sources(sources)]
 
 
 def timed_frames(path: Path) -> Iterator[tuple[float, object]]:

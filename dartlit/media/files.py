@@ -4,11 +4,13 @@ import logging
 import os
 import re
 from collections import deque
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from dartlit.common.natural_order import natural_key
 from dartlit.media.encode import is_our_jpeg
+from dartlit.media.read import ImageError, image_size
 
 _PHOTOS = {
     ".jpg",
@@ -24,8 +26,11 @@ _PHOTOS = {
     ".tiff",
     ".bmp",
 }
-_VIDEOS = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".ts", ".3gp", ".wmv"}
-_BARE_STREAMS = {".y4m", ".h264", ".h265", ".mjpeg"}
+_VIDEOS = {
+    *(".mp4", ".m4v", ".mov", ".qt", ".3gp", ".3g2", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".flv", ".f4v"),
+    *(".mpg", ".mpeg", ".vob", ".ts", ".mts", ".m2ts", ".m2t", ".ogv", ".mxf", ".nut", ".dv", ".dav"),
+}
+_BARE_STREAMS = {".y4m", ".h264", ".264", ".h265", ".265", ".hevc", ".m1v", ".m2v", ".ivf", ".mjpeg", ".mjpg"}
 _OVERLAY = re.compile(r".*\.scored(-\d+)?\.jpg", re.DOTALL)
 # The folder in the output of `prelabel`.
 _PREVIEWS = "previews"
@@ -45,6 +50,20 @@ def is_photo(path: Path) -> bool:
 
 def is_video(path: Path) -> bool:
     return path.suffix.lower() in _VIDEOS | _BARE_STREAMS
+
+
+def holds_video(path: Path) -> bool:
+    """For a file that a user names. Where its suffix does not tell, it is a video unless it is an image."""
+    if is_video(path) or is_photo(path):
+        return is_video(path)
+    with suppress(ImageError):
+        image_size(path)
+        return False
+    with suppress(ImageError, ModuleNotFoundError):
+        from dartlit.media.video import read_video
+
+        return next(read_video(path), None) is not None
+    return False
 
 
 def list_folder(folder: Path) -> Listing:

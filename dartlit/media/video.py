@@ -45,7 +45,8 @@ def read_video(path: Path) -> Iterator[av.VideoFrame]:
 
 
 def _decode(video: InputContainer, path: Path) -> Iterator[av.VideoFrame]:
-    if not video.streams.video:
+    # FFmpeg would film a text file as a terminal shows it.
+    if not video.streams.video or video.format.name == "tty":
         raise ImageError(path, "it holds no video")
     stream, frames, end = video.streams.video[0], 0, 0.0
     # A damaged packet waits for a whole one after it: with none, it is the stump of a file that was cut off.

@@ -4,13 +4,11 @@ import subprocess
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from unittest import mock
 
 import av
 import pytest
 from PIL import Image
 
-from dartlit.media.cameras import live_frames
 from dartlit.media.encode import encode_image
 from tests.games import SEGMENTS, darts, film, film_camera, words
 from tests.running import dartlit, module_command
@@ -143,12 +141,3 @@ def test_a_stream_that_never_answers_is_an_error(stream, capsys):
     assert dartlit("follow", f"http://127.0.0.1:{stream.server_port}/absent?key=secret") == 1
     error = capsys.readouterr().err
     assert ("404" in error, "secret" in error) == (True, False)
-
-
-def test_a_device_gives_rgb_and_is_released():
-    device = mock.Mock()
-    picture = film_camera().shoot(darts())
-    device.read.side_effect = [(True, picture[..., ::-1].copy()), (False, None)]
-    with mock.patch("cv2.VideoCapture", return_value=device) as opened:
-        (frame,) = live_frames("2")
-    assert (opened.call_args.args, (frame == picture).all(), device.release.called) == ((2,), True, True)

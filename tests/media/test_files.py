@@ -1,12 +1,18 @@
 import json
 import os
+from pathlib import Path
 
+import av
 import numpy as np
+import pytest
+from PIL import Image
 
+from dartlit.inference.pipeline import Scored, score_path
 from dartlit.media.encode import encode_image
-from dartlit.media.files import media_in
+from dartlit.media.files import holds_video, is_video, media_in
 from tests.other_tools import put_photos
 from tests.running import SAMPLE_MODEL, dartlit
+from tests.videos import write_video
 
 
 def names_in(folder):
@@ -57,3 +63,17 @@ def test_pipes_and_our_own_pictures_are_not_photos(tmp_path, capsys):
     assert names_in(tmp_path) == ["a.jpg", "tasks/previews/mine.jpg"]
     notes = notes_of(tmp_path, capsys)[2]
     assert all(words in notes for words in ("pipe.jpg", "that dartlit drew", "and 2 more"))
+
+
+@pytest.mark.parametrize("name", ["a.flv", "a.m2ts", "a.mp4.part", "a"])
+def test_a_video_is_known_by_its_suffix_or_else_by_its_content(tmp_path, monkeypatch, name):
+    frames = [av.VideoFrame(64, 48, "yuv420p")] * 2
+    write_video(tmp_path / (name if is_video(Path(name)) else "a.mp4"), frames).rename(tmp_path / name)
+    monkeypatch.setattr("dartlit.inference.pipeline.score_image", lambda *_: Scored({}))
+    assert [scored.record["frame"] for scored in score_path(None, str(tmp_path / name))] == [0, 1]
+
+
+def test_an_image_or_a_text_with_another_suffix_is_no_video(tmp_path):
+    Image.new("RGB", (8, 8)).save(tmp_path / "upload.tmp", "JPEG")
+    (tmp_path / "notes.txt").write_text("Buy flights.\n" * 200)
+    assert [holds_video(tmp_path / name) for name in ("upload.tmp", "notes.txt", "absent")] == [False] * 3

@@ -6,14 +6,13 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from functools import partial
 from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from dartlit.errors import DartlitError, UsageError
 from dartlit.inference.follow.events import When
-from dartlit.media.cameras import Camera, is_live, live_frames, shown_name, timed_frames
+from dartlit.media.cameras import Camera, is_live, live_cameras, shown_name, timed_frames
 from dartlit.media.files import is_photo, media_in, why_no_media
 from dartlit.media.photo import Photo
 from dartlit.media.read import ImageError
@@ -54,7 +53,7 @@ class Sources:
     def _cameras(self) -> Iterator[Step]:
         arrived = threading.Event()
         with ExitStack() as stack:
-            cameras = [Camera(shown_name(name), partial(live_frames, name), arrived) for name in self._names]
+            cameras = live_cameras(self._names, arrived)
             for camera in cameras:
                 stack.callback(camera.close)
             while not all(camera.latest or camera.trouble for camera in cameras):
