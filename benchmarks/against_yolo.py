@@ -3,9 +3,8 @@
 The first run installs Ultralytics, in an environment of its own.
 """
 
-import argparse
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -16,7 +15,7 @@ from typing import TypeAlias
 import cv2
 import onnxruntime
 from peer import ENVIRONMENT, run_yolo
-from real_sets import VAL_FOLDERS, root_of
+from real_sets import VAL_FOLDERS, Line, field_root, root_of
 
 from dartlit import Follower, Scorer
 from dartlit.inference.detector import Detector
@@ -48,25 +47,23 @@ def _seconds(score: Callable[[Path], object], photo: Path) -> float:
     return time.perf_counter() - start
 
 
-def _compare(title: str, turns: Sequence[Sequence[Path]], ours: Timer, theirs: Timer) -> None:
+def _compare(turns: Sequence[Sequence[Path]], ours: Timer, theirs: Timer) -> str:
     """Means, since some photos take longer. In turns, so that a busy minute slows both.
 
     A turn's first photo is left out: the other's threads may still be spinning.
     """
     seconds = [[[timer(file) for file in files][1:] for timer in (ours, theirs)] for files in turns]
-    own, other = (1000 * mean(chain(*parts)) for parts in zip(*seconds, strict=True))
-    print(f"{title}: {own:.1f} ms, and YOLO11n {other:.1f} ms, which is {other / own:.2f} times as long")
+    our_ms, their_ms = (1000 * mean(chain(*parts)) for parts in zip(*seconds, strict=True))
+    return f"{their_ms / our_ms:.1f} times as fast: {our_ms:.1f} ms against {their_ms:.1f}"
 
 
-def photos(scorer: Scorer, yolo: Timer) -> None:
-    _compare(
-        "A photo", 3 * [media_in(root_of(SET) / VAL_FOLDERS[SET])], partial(_seconds, scorer.score), yolo
-    )
+def photos(scorer: Scorer, yolo: Timer) -> str:
+    return _compare(3 * [media_in(root_of(SET) / VAL_FOLDERS[SET])], partial(_seconds, scorer.score), yolo)
 
 
-def throws(scorer: Scorer, yolo: Timer) -> None:
+def throws(scorer: Scorer, yolo: Timer) -> str:
     """The stills of real fixed cameras, with the empty board between darts."""
-    rig = root_of(SET).parents[1] / "field/rig"
+    rig = field_root() / "rig"
     followers = {rig / f"cam{camera}": Follower(scorer) for camera in range(3)}
 
     def throw(file: Path) -> float:
@@ -74,34 +71,23 @@ def throws(scorer: Scorer, yolo: Timer) -> None:
         feed(rig / f"empty_{file.parent.name}.jpg")
         return _seconds(feed, file)
 
-    _compare("A followed throw", [media_in(folder) for folder in followers], throw, yolo)
+    return _compare([media_in(folder) for folder in followers], throw, yolo)
 
 
-def visits(scorer: Scorer, yolo: Timer) -> None:
+def visits(scorer: Scorer, yolo: Timer) -> str:
     """Stills in which earlier darts stand, or have just been taken out."""
     feed = partial(Follower(scorer).feed, time=None)
     stills = media_in(root_of("faceon") / VAL_FOLDERS["faceon"])
-    _compare("A throw of a followed visit", 3 * [stills], partial(_seconds, feed), yolo)
+    return _compare(3 * [stills], partial(_seconds, feed), yolo)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "model", nargs="?", type=Path, default="starter", help="the starter, or an ONNX export"
-    )
-    parser.add_argument("--environment", type=Path, default=ENVIRONMENT)
-    options = parser.parse_args()
-    model = Detector.load(options.model, THREADS)
-    size = model.manifest.input.size
+def lines(model: Detector) -> Iterator[Line]:
+    """For equal terms, `model` is the starter or an ONNX export."""
+    size, scorer = model.manifest.input.size, Scorer(model)
     cv2.setNumThreads(THREADS)
     with TemporaryDirectory() as scratch:
-        run_yolo(options.environment, Path(scratch), "export", size)
+        run_yolo(ENVIRONMENT, Path(scratch), "export", size)
         yolo = partial(_seconds, _yolo_scorer(Path(scratch, "yolo11n.onnx"), size))
-    print(f"At {size} px")
-    photos(Scorer(model), yolo)
-    throws(Scorer(model), yolo)
-    visits(Scorer(model), yolo)
-
-
-if __name__ == "__main__":
-    main()
+    yield f"A photo, beside YOLO11n at {size} px", photos(scorer, yolo)
+    yield "A followed throw of `rig`, beside YOLO11n on one frame", throws(scorer, yolo)
+    yield "The same in whole visits of `faceon`", visits(scorer, yolo)

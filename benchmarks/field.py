@@ -1,23 +1,25 @@
-"""Other people's rigs, under $DARTLIT_TEST_DATA/field: the share of photos with every segment right.
+"""Single photos of other people's boards, under $DARTLIT_TEST_DATA, scored as `predict` scores them."""
 
-Also `faceon`'s validation photos as throws, each with the photo before it. About three minutes.
-"""
-
-import argparse
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
+import cv2
 import numpy as np
-from real_sets import VAL_FOLDERS, root_of
+from real_sets import VAL_FOLDERS, Line, field_root, percent, root_of
 
 from dartlit import Scorer, score_darts
 from dartlit.common.natural_order import natural_key
 from dartlit.data.labels.json_file import read_labels
-from dartlit.domain.metrics import wilson_interval
+from dartlit.domain.board import STANDARD_BOARD
+from dartlit.domain.homography import fit_image_to_board, project
+from dartlit.domain.outcomes import match_tips
+from dartlit.media.files import media_in
 
+# The labels of `evening` often stop a few pixels short of the point.
+EVENING_MM = 15.0
 # A photo, the picture before it if any, and the segments of the darts that it adds.
 Case = tuple[Path, Path | None, Sequence[str]]
 
@@ -48,48 +50,61 @@ def throws(root: Path) -> Iterator[Case]:
             )
 
 
-def show(title: str, scorer: Scorer, cases: Iterable[Case]) -> None:
+def segments(scorer: Scorer, cases: Iterable[Case]) -> str:
+    """The share of photos with every segment right, and what is wrong with the rest."""
     outcomes = Counter[str]()
     for photo, before, wanted in cases:
         record = scorer.score(photo, before)
         found = [dart["segment"] for dart in record["darts"]]
-        if record["status"] != "ok":
+        if record["calibration"] is None:
             outcomes["no board"] += 1
         elif sorted(found) == sorted(wanted):
             outcomes["right"] += 1
         else:
-            outcomes[
-                "missed"
-                if len(found) < len(wanted)
-                else "invented"
-                if len(found) > len(wanted)
-                else "misplaced"
-            ] += 1
+            outcomes[("missed", "misplaced", "invented")[1 + np.sign(len(found) - len(wanted))]] += 1
     photos, right = outcomes.total(), outcomes.pop("right", 0)
-    low, high = wilson_interval(right, photos)
     errors = ", ".join(f"{count} {cause}" for cause, count in outcomes.most_common())
-    share = f"{100 * right / photos:.0f} ({low:.0f} to {high:.0f})"
-    print(f"| {title} | {right} of {photos} | {share} | {errors} |", flush=True)
+    return f"{percent(right, photos)}: {errors or 'no error'}"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", nargs="?", default="starter")
-    parser.add_argument("--only", nargs="+", metavar="SET", help="the rows that start with one of these")
-    options = parser.parse_args()
-    scorer, field = Scorer.load(options.model), root_of("faceon").parents[1] / "field"
-    sets: dict[str, Iterable[Case]] = {
-        "rig, one photo": rig(field, with_before=False),
-        "rig, with the empty board before": rig(field, with_before=True),
-        "single": single(field),
-        "empty": [(photo, None, []) for photo in sorted((field / "empty").iterdir())],
-        "faceon, with the photo before": throws(root_of("faceon")),
-    }
-    print("| Set | Right | Percent (95% interval) | Wrong photos |\n| --- | --- | --- | --- |")
-    for title, cases in sets.items():
-        if title.startswith(tuple(options.only or [""])):
-            show(title, scorer, cases)
+def evening(scorer: Scorer, root: Path) -> str:
+    labelled = found = invented = 0
+    for name, tips in json.loads((root / "tips.json").read_bytes()).items():
+        if tips is None:
+            continue
+        record, labelled = scorer.score(root / name), labelled + len(tips)
+        if record["calibration"] is not None:
+            to_board = fit_image_to_board(np.array(record["calibration"]), STANDARD_BOARD)
+            true, seen = (np.reshape(xy, (-1, 2)) for xy in (tips, [dart["xy"] for dart in record["darts"]]))
+            matches = len(match_tips(project(to_board, true), project(to_board, seen), EVENING_MM))
+            found, invented = found + matches, invented + len(seen) - matches
+    return f"{percent(found, labelled)}; {invented} invented"
 
 
-if __name__ == "__main__":
-    main()
+def counted(scorer: Scorer, root: Path) -> str:
+    counts = json.loads((root / "darts.json").read_bytes())
+    right = sum(len(scorer.score(root / name)["darts"]) == count for name, count in counts.items())
+    return f"{right} of {len(counts)}"
+
+
+def unsteady(scorer: Scorer, photos: Sequence[Path]) -> str:
+    def saved_again(photo: Path) -> bytes:
+        pixels = np.asarray(cv2.imread(str(photo)))[3:, 3:]
+        return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
+
+    changed = sum(scorer.score(file)["total"] != scorer.score(saved_again(file))["total"] for file in photos)
+    return percent(changed, len(photos))
+
+
+def lines(scorer: Scorer) -> Iterator[Line]:
+    field = field_root()
+    yield "`single`: segments right", segments(scorer, single(field))
+    yield "`rig`, from one photo", segments(scorer, rig(field, with_before=False))
+    yield "`rig`, with the empty board before", segments(scorer, rig(field, with_before=True))
+    yield "`faceon`, with the photo before", segments(scorer, throws(root_of("faceon")))
+    yield "`evening`: darts found", evening(scorer, field / "evening")
+    empty = [len(scorer.score(photo)["darts"]) for photo in media_in(field / "empty")]
+    yield "`empty`: photos with an invented dart", f"{np.count_nonzero(empty)} of {len(empty)}"
+    yield "`soft`: the number of darts is right", counted(scorer, field / "soft")
+    photos = [photo for name in VAL_FOLDERS for photo in media_in(root_of(name))]
+    yield "Totals that change when a photo is cut by three pixels and saved again", unsteady(scorer, photos)

@@ -4,6 +4,7 @@ import argparse
 import json
 import resource
 import time
+from collections import Counter
 from collections.abc import Iterator
 from itertools import cycle, islice, pairwise
 from pathlib import Path
@@ -12,7 +13,7 @@ from statistics import median
 import av
 import cv2
 import numpy as np
-from real_sets import VAL_FOLDERS, root_of
+from real_sets import VAL_FOLDERS, Line, field_root, root_of
 from rendered_games import tally
 
 from dartlit import Follower, Scorer, score_darts
@@ -26,13 +27,18 @@ from dartlit.media.cameras import timed_frames
 RATE = 30
 
 
-def videos(scorer: Scorer, field: Path) -> None:
+def videos(scorer: Scorer, field: Path) -> str:
+    counts = Counter[str]()
     for name, truth in json.loads((field / "videos/events.json").read_bytes()).items():
         follower = Follower(scorer)
         frames = timed_frames(field / "videos" / name)
         found = [event for seconds, frame in frames for event in follower.feed(frame, time=seconds)]
-        wanted = [{"event": kind, "time": own} for kind in ("throw", "takeout") for own in truth[f"{kind}s"]]
-        print(f"{name}: {dict(tally(wanted, found))}")
+        wanted = [{"event": kind, "time": at} for kind in ("throw", "takeout") for at in truth[f"{kind}s"]]
+        counts += tally(wanted, found)
+    events, missed, invented = (
+        counts[f"{error}throws"] + counts[f"{error}takeouts"] for error in ("", "missed ", "invented ")
+    )
+    return f"{events - missed} of {events}, and {invented} invented"
 
 
 def _told(follower: Follower, *stills: Path) -> list[str]:
@@ -40,7 +46,7 @@ def _told(follower: Follower, *stills: Path) -> list[str]:
     return [str(event.get("segment", "takeout")) for event in events if event["event"] != "board"]
 
 
-def stills(scorer: Scorer, root: Path) -> None:
+def stills(scorer: Scorer, root: Path) -> str:
     rows = [row for row in read_labels(root / "labels.json")[0] if row.folder == VAL_FOLDERS["faceon"]]
     rows.sort(key=lambda row: natural_key(row.name))
     follower, right = Follower(scorer), 0
@@ -52,10 +58,10 @@ def stills(scorer: Scorer, root: Path) -> None:
             *takeout,
             score_darts(np.array(row.calibration), [new])[0].segment,
         ]
-    print(f"faceon as stills: {right} of {len(rows)} give just the right events")
+    return f"{right} of {len(rows)}"
 
 
-def rig(scorer: Scorer, root: Path, cameras: tuple[int, ...]) -> None:
+def rig(scorer: Scorer, root: Path, cameras: tuple[int, ...]) -> str:
     follower, darts = Follower(scorer, len(cameras)), json.loads((root / "darts.json").read_bytes())
     empty, right = [root / f"empty_cam{camera}.jpg" for camera in cameras], 0
     _told(follower, *empty)
@@ -64,7 +70,14 @@ def rig(scorer: Scorer, root: Path, cameras: tuple[int, ...]) -> None:
             follower, *empty
         )
         right += told == [dart["segment"], "takeout"]
-    print(f"rig, cameras {cameras}: {right} of {len(darts)} give just the right throw and its takeout")
+    return f"{right} of {len(darts)}"
+
+
+def lines(scorer: Scorer) -> Iterator[Line]:
+    yield "`videos`: throws and takeouts, within a second", videos(scorer, field_root())
+    yield "`faceon` as stills: just the right events, with the segment", stills(scorer, root_of("faceon"))
+    rigs = [rig(scorer, field_root() / "rig", cameras) for cameras in ((0, 1, 2), (0,), (1,), (2,))]
+    yield "`rig` as stills: three cameras, and each alone", ", ".join(rigs)
 
 
 def _full_hd(visits: int) -> Iterator[tuple[av.VideoFrame, bool]]:
@@ -108,20 +121,14 @@ def memory(scorer: Scorer, hours: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["real", "speed", "memory"])
+    parser.add_argument("part", choices=["speed", "memory"])
     parser.add_argument("model", nargs="?", default="starter")
     options = parser.parse_args()
     scorer = Scorer.load(options.model)
     if options.part == "speed":
         speed(scorer)
-    elif options.part == "memory":
-        memory(scorer, hours=2)
     else:
-        field = root_of("faceon").parents[1] / "field"
-        videos(scorer, field)
-        stills(scorer, root_of("faceon"))
-        for cameras in ((0, 1, 2), (0,), (1,), (2,)):
-            rig(scorer, field / "rig", cameras)
+        memory(scorer, hours=2)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,12 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
+
+from dartlit.domain.metrics import wilson_interval
+
+# A line of a table: what was measured, and the figure.
+Line: TypeAlias = tuple[str, str]
 
 VAL_FOLDERS = {
     "faceon": "d1_03_31_2020",
@@ -20,6 +25,16 @@ def root_of(name: str) -> Path:
     if not os.environ.get("DARTLIT_TEST_DATA"):
         raise SystemExit("set DARTLIT_TEST_DATA to the folder that holds photos/")
     return Path(os.environ["DARTLIT_TEST_DATA"], "photos", name)
+
+
+def field_root() -> Path:
+    return root_of("faceon").parents[1] / "field"
+
+
+def percent(part: int, whole: int) -> str:
+    """With its 95% interval."""
+    low, high = wilson_interval(part, whole)
+    return f"{100 * part / whole:.1f} ({low:.0f} to {high:.0f}), {part} of {whole}"
 
 
 def dartlit(*arguments: object) -> str:

@@ -2,8 +2,10 @@
 
 import argparse
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
+
+from real_sets import Line, percent
 
 from dartlit import Follower, Scorer
 from dartlit.data.synthetic.film.camera import FilmCamera
@@ -40,19 +42,41 @@ def play(scorer: Scorer, seed: int, cameras: int) -> tuple[Events, Events]:
     ]
 
 
+def games(scorer: Scorer, cameras: int, throws: int = 1000, seed: int = 1000) -> Iterator[Counter[str]]:
+    """As many as hold that many throws. Each has its own board."""
+    while throws > 0:
+        yield (game := tally(*play(scorer, seed, cameras)))
+        throws, seed = throws - game["throws"], seed + 1
+
+
+def describe(counts: Counter[str]) -> str:
+    errors = {
+        name: count for name, count in sorted(counts.items()) if name.startswith(("missed", "invented"))
+    }
+    wrong = 100 * sum(errors.values()) / (counts["throws"] + counts["takeouts"])
+    causes = ", ".join(f"{count} {name}" for name, count in errors.items()) or "none"
+    right = percent(counts["right segments"], counts["throws"])
+    return f"segments right {right}; events wrong {wrong:.2f}%: {causes}"
+
+
+def lines(scorer: Scorer) -> Iterator[Line]:
+    for cameras, title in (1, "one camera"), (3, "three cameras"):
+        yield f"Rendered games, {title}", describe(sum(games(scorer, cameras), Counter[str]()))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", nargs="?", default="starter")
     parser.add_argument("--throws", type=int, default=1000)
     parser.add_argument("--cameras", type=int, default=1)
-    parser.add_argument("--seed", type=int, default=1000, help="of the first game. Each has its own board")
+    parser.add_argument("--seed", type=int, default=0, help="of the first game. The table's start at 1000")
     options = parser.parse_args()
-    scorer, counts, seed = Scorer.load(options.model), Counter[str](), options.seed
-    while counts["throws"] < options.throws:
-        game = tally(*play(scorer, seed, options.cameras))
+    counts = Counter[str]()
+    played = games(Scorer.load(options.model), options.cameras, options.throws, options.seed)
+    for seed, game in enumerate(played, options.seed):
         print(f"Game {seed}: {dict(game)}", flush=True)
-        counts, seed = counts + game, seed + 1
-    print(f"All: {dict(sorted(counts.items()))}")
+        counts += game
+    print(f"All: {describe(counts)}")
 
 
 if __name__ == "__main__":

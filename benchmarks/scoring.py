@@ -41,7 +41,7 @@ def time_stages(path: Path, photos: list[Path]) -> dict[str, float]:
             maps = model.run(image)
         with stage("decode, NMS, score"):
             seen = model.select(model.decode(maps))
-            make_record(None, seen, photo.size, manifest.board)
+            make_record(None, seen, photo.size)
         if seen.calibration is not None:
             with stage("verify"):
                 shows_board(image, seen.calibration)

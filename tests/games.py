@@ -13,8 +13,8 @@ SEGMENTS = ["20", "6", "19"]
 
 
 @cache
-def film_camera(index=0):
-    script = Script(1, 7, STANDARD_BOARD)
+def film_camera(index=0, seed=14):
+    script = Script(1, seed, STANDARD_BOARD)
     script.tips_mm = polar_to_board(np.array([[135, 70, 135]]), [0, 90, 198])
     return FilmCamera(script, index, 640, STANDARD_BOARD)
 

@@ -43,3 +43,11 @@ def without_numerals(picture, calibration, degrees=(0, 360)):
     band = np.vstack([polar_to_board(176, angles), polar_to_board(250, angles[::-1])])
     outline = project(fit_homography(STANDARD_BOARD.calibration_mm, calibration), band) * picture.shape[1::-1]
     return cv2.fillPoly(picture.copy(), [outline.round().astype(np.int32)], (30, 30, 30))
+
+
+def through_lens(picture, distortion):
+    """A wide lens draws the corners in by this share."""
+    height, width = picture.shape[:2]
+    y, x = np.indices((height, width), np.float32) + np.float32([[[0.5 - height / 2]], [[0.5 - width / 2]]])
+    stretch = 1 + 4 * distortion * (x**2 + y**2) / (width**2 + height**2)
+    return cv2.remap(picture, x * stretch + (width - 1) / 2, y * stretch + (height - 1) / 2, cv2.INTER_CUBIC)

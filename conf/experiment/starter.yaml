@@ -10,24 +10,51 @@ origin: >-
   Its model card, dartlit/models/starter/README.md, says where it fails.
 keep: last
 model:
-  far_context: false
+  design: barrels
+  before: true
+  second_look: false
+  roll_degrees: 0.0
+  box_size: 0.0125
+loss:
+  offset: 1.7
+  calibration: 0.1
 augment:
+  p: 1.0
   relight: true
+  steps:
+    few_pixels:
+      _target_: albumentations.Downscale
+      scale_range: [0.45, 0.8]
+      interpolation_pair: {downscale: 3, upscale: 1}  # OpenCV's area and linear
+      p: 0.06
+    night:
+      _target_: albumentations.ToGray
+      p: 0.03
 data:
+  train_images: 40000
+  train_darts: 22
+  trebles_p: 0.2
+  rigs_p: 0.2
+  groups_p: 0.25
+  val_images: 100
+  cache_mb: 0
   # Photos are cropped more tightly than most scenes are.
   patch_zoom: 1.1
-  train_images: 60000
-  train_darts: 24
   patches: 32
-  epoch_images: 6000
+  patch_size: 160
+  patch_scale: 1.5
+  patch_turn_p: 0.3
   batch_size: 2
-  cache_mb: 0
+  epoch_images: 500
 optimizer:
-  lr: 0.012
-  weight_decay: 0.03
-  warmup: 0.01
+  lr: 0.003
+  weight_decay: 0.02
+  average_decay: 0.999
+schedule:
+  _target_: dartlit.training.optim.schedule.WarmupStableDecay
+  warmup_steps: 300
+  cooldown: 0.25
 trainer:
-  max_epochs: 10
-  # Rendering takes a third of the time, and two processes keep both cores busy through it.
-  accelerator: cpu
-  devices: 2
+  max_epochs: 960
+  check_val_every_n_epoch: 8
+  log_every_n_steps: 50

@@ -1,6 +1,7 @@
 # @package _global_
 model:
   _target_: dartlit.models.point.Point
+  design: ${setting_of:${init},design,tips}  # that of the model that the run starts from, if any
   width: 1.0
   backbone: null
   pretrained: false
@@ -21,4 +22,6 @@ data:
   patches: 10
   patch_size: 128
   patch_zoom: 1.0
+  patch_scale: 1.0
+  patch_turn_p: 0.0
   mixed_batches: 24

@@ -51,7 +51,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add("model", type=Path, metavar="MODEL", help="a .safetensors file")
     add("--output", type=Path, required=True, metavar="FILE.onnx|FILE.param")
     add = parser.add_argument_group("ONNX").add_argument
-    add("--before", action="store_true", help="with the model's second input, for the picture before")
+    add("--before", action="store_true", help="with the picture before as a second input of the graph itself")
     add(
         "--any-size", action="store_true", help="with open sides, so that follow runs it only on what changed"
     )
@@ -163,7 +163,7 @@ def main(arguments: list[str]) -> int:
             others, _ = folder.check(spread(others))
             calibration = [folder.read(row, size) for row in others] or images
     images = images or list(rendered_images(source.manifest))
-    if options.before:
+    if source.manifest.input.before:
         images, calibration = with_pairs(images), with_pairs(calibration)
     int8 = Int8(calibration, labelled) if options.int8 else None
     form = _input_form(options, size)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dartlit.cli.model_flags import add_scoring_flags, open_scoring_model
 from dartlit.common.outputs import Outputs
+from dartlit.domain.warnings import why_unscorable
 from dartlit.errors import DartlitError
 from dartlit.inference.follow.drawing import draw_cameras
 from dartlit.inference.follow.events import Event, ThrowEvent
@@ -47,7 +48,9 @@ class _Printer:
     def __init__(self, as_json: bool) -> None:
         self._as_json = as_json
         self._throws: list[ThrowEvent] = []
-        self.caption, self.cameras_with_board = "", set[int]()
+        self.caption = ""
+        # For each camera that has found the board, why it cannot score, if it cannot.
+        self.boards: dict[int, str | None] = {}
 
     def show(self, event: Event) -> None:
         if self._as_json:
@@ -61,8 +64,8 @@ class _Printer:
         elif event["event"] == "takeout":
             self.end_visit()
         else:
-            again = " again" * (event["camera"] in self.cameras_with_board)
-            self.cameras_with_board.add(event["camera"])
+            again = " again" * (event["camera"] in self.boards)
+            self.boards[event["camera"]] = why_unscorable(event["warnings"])
             if not self._as_json:
                 warnings = "".join(f" [{code}]" for code in event["warnings"])
                 logger.info("Camera %d has found the board%s%s", event["camera"], again, warnings)
@@ -91,6 +94,9 @@ def main(arguments: list[str]) -> int:
                     recorder.add(draw_cameras(tracker, latest, printer.caption), seconds)
         finally:
             printer.end_visit()
-        if not printer.cameras_with_board:
+        if not printer.boards:
             raise DartlitError("no board was found")
+    for camera, cause in printer.boards.items():
+        if cause:
+            raise DartlitError(f"camera {camera} scored nothing, because {cause}")
     return int(sources.failures > 0)

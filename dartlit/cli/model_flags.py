@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dartlit.cli.exits import starting_up
 from dartlit.cli.flags import whole_number
+from dartlit.domain.board import Board, board_named
 from dartlit.inference.detector import Detector
 from dartlit.models.registry import families_in
 from dartlit.models.starter import STARTER
@@ -32,17 +33,31 @@ def add_scoring_flags(parser: argparse.ArgumentParser, usual_model: str = "start
     )
     add("--threads", type=whole_number(1), metavar="N", help="for the net (default: all cores)")
     add("--twenty", type=float, metavar="DEGREES", help="where the 20 is, clockwise from up in the picture")
+    add(
+        "--board", type=_board, help="regulation, soft, or six radii in mm (default: measured in the picture)"
+    )
     add_model_flags(parser)
 
 
+def _board(text: str) -> Board:
+    try:
+        return board_named(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def _as_told(model: Detector, options: argparse.Namespace) -> Detector:
+    return model.with_twenty(options.twenty).with_board(options.board)
+
+
 def open_scoring_model(options: argparse.Namespace) -> Detector:
-    return open_model(options.model, options).with_twenty(options.twenty)
+    return _as_told(open_model(options.model, options), options)
 
 
 def model_loader(options: argparse.Namespace) -> Callable[[Path], Detector]:
     """For a command that opens further models while it runs, in any thread."""
     own = families_in(options.code)
-    return lambda path: Detector.load(path, options.threads, own, options.device).with_twenty(options.twenty)
+    return lambda path: _as_told(Detector.load(path, options.threads, own, options.device), options)
 
 
 def open_model(path: Path, options: argparse.Namespace) -> Detector:

@@ -55,7 +55,7 @@ class ErrorStudy:
     def show_worst(self, count: int = 8, cause: str | None = None) -> Image.Image | None:
         chosen = [result for result in worst_first(self.results) if cause in (None, result.outcome.cause)]
         pictures = [
-            draw_outcome(self._images.read(row, _SIDE), outcome, row.tips_xy, self._evaluation.board)
+            draw_outcome(self._images.read(row, _SIDE), outcome, row.tips_xy)
             for row, outcome in chosen[:count]
         ]
         return Image.fromarray(tile(pictures)) if pictures else None

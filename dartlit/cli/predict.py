@@ -52,19 +52,19 @@ def main(arguments: list[str]) -> int:
     model = open_scoring_model(options)
     before = Photo(options.before, model.manifest.input.size) if options.before else None
     files = [file for path in options.paths for file in files_of(path)]
-    overlays = options.overlay and Overlays(options.overlay, [*files, options.before], model.manifest.board)
     videos = any(holds_video(Path(file)) for file in files)
+    overlays = options.overlay and Overlays(options.overlay, [*files, options.before])
     width = min(60, max(len(one_line(name)) for name in ["image", *files])) + _FRAME_WIDTH * videos
     if not options.json:
         print(f"{'image':{width}}  total  darts")
-    errors = 0
+    errors = count = 0
     results = (scored for file in files for scored in score_path(model, file, options.every, before))
     for scored in with_progress(results, "Scoring", None if videos else len(files)):
-        errors += scored.record["status"] == "error"
+        errors, count = errors + (scored.record["status"] == "error"), count + 1
         tqdm.write(json.dumps(scored.record) if options.json else _table_line(scored.record, width))
         sys.stdout.flush()
         if overlays:
             overlays.write(scored)
     if errors:
-        print(f"error: {errors} of {len(files)} files could not be read", file=sys.stderr)
+        print(f"error: {errors} of {count} images could not be scored", file=sys.stderr)
     return int(errors > 0)

@@ -11,7 +11,7 @@ from dartlit.curation.checks import Finding
 from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
 from dartlit.domain.arrays import Pixels
-from dartlit.domain.board import STANDARD_BOARD, Board
+from dartlit.domain.board import Board
 from dartlit.domain.homography import why_no_board
 from dartlit.domain.selection import Prediction
 from dartlit.media.drawing import draw_keypoints, draw_outcome, draw_prediction
@@ -37,7 +37,7 @@ def write_check_page(
     for row, outcome in disputed[:_MOST_LISTED]:
         if room < _PICTURE_BYTES / 2:
             break
-        photo = inline_jpeg(draw_outcome(images.read(row, _SIDE), outcome, row.tips_xy, board))
+        photo = inline_jpeg(draw_outcome(images.read(row, _SIDE), outcome, row.tips_xy))
         drawn.append((row, outcome, photo))
         room -= len(photo)
     photos = {}
@@ -77,5 +77,5 @@ def _kinds_in_turn(findings: Sequence[Finding]) -> list[int]:
 def _draw_labels(image: Pixels, row: Row) -> Pixels:
     # Crossed points are shown without wires.
     if (points := row.calibration_xy) is not None and not why_no_board(points):
-        image = draw_prediction(image, Prediction(points, np.empty((0, 2)), np.empty(0)), STANDARD_BOARD)
+        image = draw_prediction(image, Prediction(points, np.empty((0, 2)), np.empty(0)))
     return draw_keypoints(image, row.keypoints)

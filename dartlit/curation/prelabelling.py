@@ -18,7 +18,8 @@ from dartlit.domain.board import CALIBRATION_NAMES
 from dartlit.domain.selection import Prediction
 from dartlit.errors import DartlitError
 from dartlit.inference.detector import Detector
-from dartlit.inference.locate import Located, locate
+from dartlit.inference.locate import Sighting
+from dartlit.inference.see import see
 from dartlit.media.encode import encode_image
 from dartlit.media.files import media_in
 from dartlit.media.photo import Photo
@@ -71,10 +72,10 @@ def _files_of(photos: Path, output: Path) -> dict[str, Path]:
 
 
 def _task(model: Detector, still: Still, previews: Path, outputs: Outputs) -> dict[str, Any]:
-    located = locate(model, Photo(still.file, model.manifest.input.size))
+    located = see(model, Photo(still.file, model.manifest.input.size))
     jpeg, size = preview_of(still.file)
     preview = keep(jpeg, previews, f"{still.name}.jpg", outputs).relative_to(previews)
-    marks, certainty = (_marks(located.prediction), _certainty(model, located)) if located else ([], 0.0)
+    marks, certainty = (_marks(located.prediction), _certainty(model, located)) if located.ring else ([], 0.0)
     image = MarkedImage(still.name, still.name, [still.file.absolute()], marks, size=size)
     return make_task(image, f"{PREVIEWS}/{preview.as_posix()}", certainty)
 
@@ -86,8 +87,10 @@ def _marks(seen: Prediction) -> list[Mark]:
     return [Mark(name, (x, y)) for name, (x, y) in zip(names, points, strict=True)]
 
 
-def _certainty(model: Detector, located: Located) -> float:
+def _certainty(model: Detector, located: Sighting) -> float:
     """How far from the threshold the closest call was: 0 is a toss-up."""
+    if located.prediction.why_unscorable:
+        return 0.01
     selection, taken = model.manifest.selection, located.prediction.confidences
     threshold = selection.dart_confidence
     # The darts that it nearly saw, and a fourth, tell how sure it is of the rest.

@@ -9,6 +9,8 @@ from dartlit.data.labels.rows import BadRow, Row
 from dartlit.domain.homography import why_no_board
 from dartlit.domain.verify import shows_board
 from dartlit.inference.detector import Detector
+from dartlit.inference.see import see
+from dartlit.media.photo import Photo
 from dartlit.reports.results import Result, judge_row
 
 _LOOK_SIDE = 400
@@ -38,6 +40,10 @@ def survey_photos(rows: Sequence[Row], images: ImageFolder, model: Detector | No
         if points is not None and not shows_board(pictures[1], points):
             survey.misfits.append(row)
         elif model:
-            result = judge_row(model.predict(pictures[2]), row, model.manifest.board)
+            result = judge_row(
+                see(model, Photo(pictures[2], len(pictures[2])), cropped=True).prediction,
+                row,
+                model.manifest.board,
+            )
             survey.disputed += [result] if result.outcome.cause else []
     return survey

@@ -9,3 +9,4 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 # RGB, uint8, HWC. Typed loosely because OpenCV's stubs drop the dtype.
 Pixels: TypeAlias = NDArray[Any]
+Places: TypeAlias = NDArray[np.complexfloating[Any, Any]]  # x + iy

@@ -1,7 +1,7 @@
 """The board, in millimetres from the bull: x right, y down, angles clockwise from straight up."""
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, astuple, dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -72,3 +72,18 @@ class Board:
 
 
 STANDARD_BOARD = Board()
+# The soft-tip board's radii were measured in photos of one electronic board, scaled to a double ring of 170.
+NAMED_BOARDS = {"regulation": STANDARD_BOARD, "soft": Board(7.5, 20.6, 96.3, 108.6, 158.7, 170.0)}
+
+
+def board_named(name: str) -> Board:
+    """One of `NAMED_BOARDS`, or six radii with commas between them."""
+    if name in NAMED_BOARDS:
+        return NAMED_BOARDS[name]
+    try:
+        return Board(**dict(zip(asdict(STANDARD_BOARD), map(float, name.split(",")), strict=True)))
+    except ValueError as error:
+        raise ValueError(
+            f"expected {', '.join(NAMED_BOARDS)}, or the six radii of the board's wires in mm, from the bull "
+            f"outwards, as in 6.35,15.9,97.4,107.4,160,170. Got {name!r}"
+        ) from error

@@ -12,8 +12,6 @@ from dartlit.domain.arrays import Floats, Ints
 DART = 0
 CALIBRATION_CLASSES = (1, 2, 3, 4)
 CLASSES = 5
-# In a training pair, the tip of a dart that the picture before lacks is marked again, with this class.
-NEW_DART = -1
 
 
 class Keypoints(NamedTuple):

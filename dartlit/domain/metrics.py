@@ -16,6 +16,8 @@ class Metrics(TypedDict):
     pcs: float
     pcs_interval: list[float]
     mase: float
+    darts_right: float | None
+    darts_right_interval: list[float] | None
     segments_right: float
     boards_found: float | None
     tip_precision: float | None
@@ -25,11 +27,11 @@ class Metrics(TypedDict):
     causes: dict[str, int]
 
 
-def wilson_interval(right: int, images: int) -> list[float]:
+def wilson_interval(right: float, trials: float) -> list[float]:
     """The 95% interval of a percentage. It keeps its width at 0 and at 100."""
     centre = right + Z_95**2 / 2
-    reach = Z_95 * math.sqrt(right * (images - right) / images + Z_95**2 / 4)
-    low, high = (100 * (centre + side * reach) / (images + Z_95**2) for side in (-1, 1))
+    reach = Z_95 * math.sqrt(right * (trials - right) / trials + Z_95**2 / 4)
+    low, high = (100 * (centre + side * reach) / (trials + Z_95**2) for side in (-1, 1))
     return [round(max(low, 0.0), 2), round(min(high, 100.0), 2)]
 
 
@@ -48,11 +50,15 @@ def summarise(outcomes: Sequence[Outcome]) -> Metrics:
     matched = sum(len(outcome.matches) for outcome in outcomes)
     found = [outcome.board_found for outcome in outcomes if outcome.has_board]
     causes = Counter(outcome.cause for outcome in outcomes)
+    darts_right = sum(outcome.darts_right for outcome in outcomes)
+    darts = sum(outcome.darts_judged for outcome in outcomes)
     return Metrics(
         images=images,
         pcs=100 * right / images,
         pcs_interval=wilson_interval(right, images),
         mase=fmean(outcome.score_error for outcome in outcomes),
+        darts_right=_share(darts_right, darts),
+        darts_right_interval=wilson_interval(darts_right, darts) if darts else None,
         segments_right=100 * causes[None] / images,
         boards_found=_share(sum(found), len(found)),
         tip_precision=_share(matched, sum(len(outcome.prediction.tips) for outcome in outcomes)),

@@ -1,6 +1,6 @@
 """One image's prediction, held against its label."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from dartlit.domain.arrays import Floats
 from dartlit.domain.board import Board, Score
 from dartlit.domain.homography import fit_image_to_board, project
+from dartlit.domain.projection import NO_DISTORTION
 from dartlit.domain.scoring import score_darts
 from dartlit.domain.selection import Prediction
 
@@ -55,6 +56,16 @@ class Outcome:
         return abs(self.predicted_total - self.labelled_total)
 
     @property
+    def darts_right(self) -> int:
+        """The labelled darts that were found and given their segment. That takes a board."""
+        return sum(self.board_found and self.labelled[i] == self.predicted[j] for i, j in self.matches)
+
+    @property
+    def darts_judged(self) -> int:
+        """The labelled darts and the invented ones."""
+        return len(self.labelled) + max(0, len(self.predicted) - len(self.matches))
+
+    @property
     def tip_errors_mm(self) -> list[float]:
         return [float(np.linalg.norm(self.labelled_mm[i] - self.predicted_mm[j])) for i, j in self.matches]
 
@@ -72,11 +83,11 @@ class Outcome:
         return Cause.TIP_ACROSS_WIRE
 
 
-def match_tips(labelled_mm: Floats, predicted_mm: Floats) -> list[tuple[int, int]]:
-    """Pairs tips within `MATCH_MM` one to one, the closest first."""
+def match_tips(labelled_mm: Floats, predicted_mm: Floats, most_mm: float = MATCH_MM) -> list[tuple[int, int]]:
+    """Pairs tips within `most_mm` one to one, the closest first."""
     distances = np.linalg.norm(labelled_mm[:, None] - predicted_mm[None], axis=-1)
     matches = []
-    while distances.size and distances.min() <= MATCH_MM:
+    while distances.size and distances.min() <= most_mm:
         labelled, predicted = divmod(int(distances.argmin()), len(predicted_mm))
         matches.append((labelled, predicted))
         distances[labelled, :] = distances[:, predicted] = np.inf
@@ -84,7 +95,11 @@ def match_tips(labelled_mm: Floats, predicted_mm: Floats) -> list[tuple[int, int
 
 
 def judge(prediction: Prediction, calibration: Floats | None, tips: Floats, board: Board) -> Outcome:
-    """`calibration` and `tips` are the label. An image with no board, labelled or found, totals 0."""
+    """`calibration` and `tips` are the label. An image with no board, labelled or found, totals 0.
+
+    A label says nothing of the lens or the rings, so both sides are scored by their four points, on `board`.
+    """
+    prediction = replace(prediction, board=board, lens=NO_DISTORTION)
     found = prediction.calibration
     predicted = [] if found is None else score_darts(found, prediction.tips, board)
     if calibration is None:

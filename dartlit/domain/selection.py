@@ -6,9 +6,12 @@ from typing import Self
 import numpy as np
 
 from dartlit.domain.arrays import Floats
+from dartlit.domain.board import STANDARD_BOARD, Board
 from dartlit.domain.detections import CALIBRATION_CLASSES, CLASSES, DART, Detections, Overlaps, suppress
+from dartlit.domain.framing import Box
 from dartlit.domain.homography import why_no_board
-from dartlit.domain.warnings import WarningCode
+from dartlit.domain.projection import NO_DISTORTION, Lens, Projection
+from dartlit.domain.warnings import WarningCode, why_unscorable
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,23 @@ class Prediction:
     tips: Floats
     confidences: Floats
     warnings: tuple[WarningCode, ...] = ()
+    board: Board = STANDARD_BOARD
+    lens: Lens = NO_DISTORTION
+
+    @property
+    def projection(self) -> Projection | None:
+        return None if self.calibration is None else Projection(self.calibration, self.board, self.lens)
+
+    @property
+    def why_unscorable(self) -> str | None:
+        return why_unscorable(self.warnings)
+
+    def within(self, window: Box) -> Self:
+        """With its points as fractions of `window`."""
+        calibration = None if self.calibration is None else window.from_image(self.calibration)
+        return replace(
+            self, calibration=calibration, tips=window.from_image(self.tips), lens=self.lens.within(window)
+        )
 
     def warned(self, code: WarningCode) -> Self:
         return replace(self, warnings=(*self.warnings, code))

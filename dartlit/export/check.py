@@ -68,7 +68,10 @@ def measure_agreement(source: Detector, export: Detector, images: Iterable[Pixel
         if manifest.output == "maps":
             map_errors += [np.abs(a - b).max() for a, b in zip(expected_maps, maps, strict=True)]
         # The export selects for both, since ncnn's detection layer has its own kind of NMS.
-        predictions = export.select(source.decode(expected_maps)), export.select(export.decode(maps))
+        predictions = [
+            export.select(model.decode(model.of_new_darts(heads) if image.shape[2] > 3 else heads))
+            for model, heads in ((source, expected_maps), (export, maps))
+        ]
         expected, total = (_total(seen, manifest.board) for seen in predictions)
         boards += expected is not None
         same_totals += expected == total

@@ -22,8 +22,11 @@ from dartlit.export.check import (
     milliseconds_a_pass,
     require_near,
 )
+from dartlit.inference.backends import model_files
 from dartlit.inference.detector import Detector
 from dartlit.media.input_form import InputForm
+from dartlit.models.family import NcnnLayers
+from dartlit.models.manifest import Manifest
 from dartlit.models.model_file import load_model
 from dartlit.models.net_input import normalise
 from dartlit.models.registry import family_for_export, manifest_keys
@@ -86,37 +89,70 @@ def export_model(
     least_agreement: float,
     any_size: bool = False,
 ) -> Exported:
-    """`source` is the file `model`, opened."""
+    """`source` is the file `model`, opened.
+
+    Where `form` leaves out a second input that the model has, the export carries a graph for pairs as well.
+    """
     own = [type(source.family)]
     net = _Normalised(load_model(model, own)[0], source.manifest.input).eval()
     family = family_for_export(source.family, form.size)
-    manifest = source.manifest.model_copy(update={"input": form, **manifest_keys(family)})
-    ending = source.family.ncnn_layers(form.size, manifest.selection) if detection_layer else None
+    ending = source.family.ncnn_layers(form.size, source.manifest.selection) if detection_layer else None
+    forms = [form]
+    if source.manifest.input.before and not form.before:
+        forms.append(form.model_copy(update={"before": True}))
+    manifests = [
+        source.manifest.model_copy(update={"input": each, **manifest_keys(family)}) for each in forms
+    ]
     with TemporaryDirectory() as scratch:
-        draft = Path(scratch, f"draft{output.suffix.lower()}")
-        if draft.suffix == ".onnx":
-            from dartlit.export.to_onnx import write_onnx
-
-            write_onnx(net, manifest, list(source.coder.outputs), draft, any_size)
-            files = {output: draft}
-        else:
-            from dartlit.export.to_ncnn import write_ncnn
-
-            write_ncnn(net, manifest, ending, draft)
-            files = {output.with_suffix(".bin"): draft.with_suffix(".bin"), output: draft}
-        export = Detector.load(draft, own=own)
+        drafts = [Path(scratch, name + output.suffix.lower()) for name in ("draft", "pair")[: len(forms)]]
+        for draft, manifest in zip(drafts, manifests, strict=True):
+            _write(net, manifest, source, ending, any_size or manifest.input != form, draft)
+        export = Detector.load(_joined(*drafts), own=own)
         agreement, cost = check_float_net(source, export, images, least_agreement), None
         if int8:
             from dartlit.export.quantise import quantise
 
-            quantise(draft, manifest, int8.calibration)
-            quantised = Detector.load(draft, own=own)
+            for draft, manifest in zip(drafts, manifests, strict=True):
+                fed = [image for image in int8.calibration if manifest.input.before or image.shape[2] == 3]
+                quantise(draft, manifest, fed)
+            quantised = Detector.load(_joined(*drafts), own=own)
             agreement = measure_agreement(source, quantised, images)
             require_near(agreement, least_agreement, "Calibrate on more photos")
             cost = _int8_cost([export, quantised], int8)
-        for target, written in files.items():
+        files = model_files(output)[::-1]
+        for target, written in zip(files, model_files(drafts[0])[::-1], strict=True):
             write_atomically(target, written.read_bytes())
     return Exported(list(files), agreement, cost)
+
+
+def _write(
+    net: nn.Module,
+    manifest: Manifest,
+    source: Detector,
+    ending: NcnnLayers | None,
+    any_size: bool,
+    path: Path,
+) -> None:
+    if path.suffix == ".onnx":
+        from dartlit.export.to_onnx import write_onnx
+
+        write_onnx(net, manifest, list(source.coder.outputs_for(manifest.input.before)), path, any_size)
+    else:
+        from dartlit.export.to_ncnn import write_ncnn
+
+        write_ncnn(net, manifest, ending, path)
+
+
+def _joined(draft: Path, pair: Path | None = None) -> Path:
+    if pair and draft.suffix == ".onnx":
+        from dartlit.export.to_onnx import carry_onnx
+
+        carry_onnx(draft, pair)
+    elif pair:
+        from dartlit.export.to_ncnn import carry_ncnn
+
+        carry_ncnn(draft, pair)
+    return draft
 
 
 def _int8_cost(models: Sequence[Detector], int8: Int8) -> Int8Cost:

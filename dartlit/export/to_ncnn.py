@@ -13,7 +13,7 @@ from torch import nn
 
 from dartlit.common.atomic import write_atomically
 from dartlit.errors import DartlitError
-from dartlit.inference.backends.ncnn_model import trailer
+from dartlit.inference.backends.ncnn_model import carrying, trailer
 from dartlit.models.family import NcnnLayers
 from dartlit.models.manifest import Manifest
 
@@ -21,12 +21,13 @@ from dartlit.models.manifest import Manifest
 def write_ncnn(net: nn.Module, manifest: Manifest, ending: NcnnLayers | None, path: Path) -> None:
     """`path` is the .param, in a folder that pnnx may litter."""
     folder, size = path.parent, manifest.input.size
+    channels = 6 if manifest.input.before else 3
     with warnings.catch_warnings(action="ignore"):
-        traced = torch.jit.trace(net, torch.zeros(1, 3, size, size), check_trace=False)
+        traced = torch.jit.trace(net, torch.zeros(1, channels, size, size), check_trace=False)
         # Through memory: on a full disk, torch's own writer aborts the process.
         torch.jit.save(traced, saved := io.BytesIO())
     write_atomically(folder / "net.pt", saved.getbuffer())
-    command = [pnnx.EXEC_PATH, "net.pt", f"inputshape=[1,3,{size},{size}]", "fp16=0"]
+    command = [pnnx.EXEC_PATH, "net.pt", f"inputshape=[1,{channels},{size},{size}]", "fp16=0"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if done.returncode:
         cause = signal.strsignal(-done.returncode) if done.returncode < 0 else done.stderr[-500:]
@@ -43,3 +44,8 @@ def write_ncnn(net: nn.Module, manifest: Manifest, ending: NcnnLayers | None, pa
     param = "\n".join([magic, counts, *layers, *added, ""])
     write_atomically(path, param.encode())
     write_atomically(path.with_suffix(".bin"), weights + trailer(manifest, param))
+
+
+def carry_ncnn(path: Path, pair: Path) -> None:
+    weights = path.with_suffix(".bin")
+    write_atomically(weights, carrying(weights.read_bytes(), pair))

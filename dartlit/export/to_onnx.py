@@ -2,6 +2,7 @@
 
 import logging
 import warnings
+from base64 import b64encode
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from google.protobuf.message import DecodeError
 from torch import Tensor, nn
 
 from dartlit.common.atomic import write_atomically
-from dartlit.inference.backends.onnx_model import NEW_PREFIX, input_names
+from dartlit.inference.backends.onnx_model import PAIR_KEY, input_names
 from dartlit.media.input_form import InputForm
 from dartlit.models.manifest import METADATA_KEY, Manifest
 
@@ -62,7 +63,7 @@ def write_onnx(net: nn.Module, manifest: Manifest, outputs: list[str], path: Pat
             _FromInputForm(net, form).eval(),
             tuple(example.clone() for _ in input_names(form)),
             input_names=input_names(form),
-            output_names=outputs + [NEW_PREFIX + name for name in outputs if form.before],
+            output_names=outputs,
             dynamic_shapes=[sides for _ in input_names(form)] if any_size else None,
             opset_version=_OPSET,
             verbose=False,
@@ -76,6 +77,14 @@ def save_with_manifest(model: onnx.ModelProto, manifest: Manifest, path: Path) -
         # Stack traces, with the paths of the machine that exported.
         del node.metadata_props[:]
     onnx.helper.set_model_props(model, {METADATA_KEY: manifest.model_dump_json()})
+    write_atomically(path, model.SerializeToString())
+
+
+def carry_onnx(path: Path, pair: Path) -> None:
+    """In the metadata, so that other programs still see a graph with one input."""
+    model = onnx.load(path)
+    properties = {entry.key: entry.value for entry in model.metadata_props}
+    onnx.helper.set_model_props(model, properties | {PAIR_KEY: b64encode(pair.read_bytes()).decode()})
     write_atomically(path, model.SerializeToString())
 
 

@@ -10,8 +10,8 @@ from dartlit.data.synthetic.scene import draw_row, invent_rows
 from dartlit.domain.arrays import Pixels
 from dartlit.errors import DartlitError
 from dartlit.inference.detector import Detector
-from dartlit.inference.locate import locate
 from dartlit.inference.pipeline import files_of
+from dartlit.inference.see import see
 from dartlit.media.files import holds_video
 from dartlit.media.photo import Photo
 from dartlit.models.manifest import Manifest
@@ -42,7 +42,7 @@ def cropped_photos(source: Detector, paths: Sequence[str]) -> list[Pixels]:
     images = []
     for file in spread(files):
         photo = Photo(file, source.manifest.input.size)
-        if located := locate(source, photo):
+        if (located := see(source, photo)).ring:
             images.append(photo.as_input(located.window))
     if not images:
         raise DartlitError(f"the model finds no board in any photo of {', '.join(paths)}")

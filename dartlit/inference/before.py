@@ -10,14 +10,14 @@ from dartlit.domain.framing import WHOLE, Box
 from dartlit.inference import change
 from dartlit.inference.alignment import align
 from dartlit.inference.detector import Detector
-from dartlit.inference.locate import Located
-from dartlit.media.photo import Photo
+from dartlit.inference.locate import Sighting
+from dartlit.media.photo import Photo, as_photo
 
 
-def keep_new_darts(model: Detector, photo: Photo, earlier: Photo, located: Located) -> Located:
+def keep_new_darts(model: Detector, photo: Photo, earlier: Photo, located: Sighting) -> Sighting:
     """The board stays as it was found in the one photo."""
     image, seen = photo.as_input(located.window), located.prediction
-    before = align(earlier.as_input(located.window), image)
+    before = align(as_photo(earlier, len(image)).as_input(located.window), image)
     if before is None:
         return located._replace(prediction=seen.warned("before_unaligned"))
     detections = detect_new(model, image, before, located.detections)

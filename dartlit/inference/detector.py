@@ -1,4 +1,4 @@
-"""The one way from pixels to a board and its darts, in validation and in every command."""
+"""A model that is ready to run: from a crop at its input size to the points that its net finds."""
 
 import copy
 import math
@@ -11,25 +11,21 @@ import cv2
 import numpy as np
 
 from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.board import STANDARD_BOARD, Board
 from dartlit.domain.detections import Detections
 from dartlit.domain.framing import WHOLE, Box
 from dartlit.domain.homography import in_pixels, project
-from dartlit.domain.orientation import Turn, turn_within
+from dartlit.domain.orientation import turn_within
 from dartlit.domain.selection import Prediction
-from dartlit.domain.verify import shows_board
 from dartlit.errors import UsageError, not_installed
 from dartlit.inference.backends import open_backend
 from dartlit.inference.backends.checks import checked_run
-from dartlit.inference.orient import orient
 from dartlit.models.boxes import Boxes
 from dartlit.models.coder import RunNet
 from dartlit.models.family import Family
 from dartlit.models.manifest import Manifest
 from dartlit.models.registry import OwnFamilies, family_of
 
-# A net may know only boards that are nearly upright. Their colours repeat every 36°, so any board looks
-# within 6° of that as it is, or after one of these turns.
-RETRY_DEGREES = (12.0, -12.0)
 # A part of an image starts and ends on the coarsest stride. A logit this low says that nothing is there.
 _PART_STEP, _NOTHING = 32, -20.0
 
@@ -47,13 +43,13 @@ def never(calibration: Floats) -> bool:
 
 
 class Detector:
-    """Images are crops at the input size."""
-
     def __init__(self, manifest: Manifest, family: Family, run: RunNet, any_size: bool = False) -> None:
         """`any_size` says that `run` also takes a part of a pair."""
         self.manifest, self.family, self.run, self._any_size = manifest, family, run, any_size
         self.coder = family.coder(manifest.input.size)
-        self._twenty_degrees: float | None = None
+        self.twenty_degrees: float | None = None
+        # With None, the rings are measured in the picture. Training with other radii names a board too.
+        self.board = None if manifest.board == STANDARD_BOARD else manifest.board
 
     @classmethod
     def load(
@@ -71,31 +67,17 @@ class Detector:
         if degrees is not None and not math.isfinite(degrees):
             raise UsageError(f"the direction of the 20 must be a number of degrees, got {degrees}")
         told = copy.copy(self)
-        told._twenty_degrees = degrees
+        told.twenty_degrees = degrees
         return told
 
-    def predict(self, image: Pixels, maps: Sequence[Floats] | None = None) -> Prediction:
-        """`maps` are the image's, where a batch has been through the net already."""
-        seen = self.select(self.detect(image, maps))
-        if not shows_board(image, seen.calibration):
-            retries = (self.select(self.detect_turned(image, degrees)) for degrees in RETRY_DEGREES)
-            seen = next((again for again in retries if shows_board(image, again.calibration)), seen)
-        return self.orient(seen, image)
-
-    def orient(self, seen: Prediction, image: Pixels) -> Prediction:
-        """With the 20 in its true place. `image` may be a whole photo, and `seen` is in its fractions."""
-        if seen.calibration is not None:
-            seen = replace(seen, calibration=Turn(0, self.manifest.mirrored).of(seen.calibration))
-        return self.reorient(seen, image)
-
-    def reorient(self, seen: Prediction, image: Pixels) -> Prediction:
-        """For a board that has been oriented before."""
-        return orient(seen, image, self._twenty_degrees)
+    def with_board(self, board: Board | None) -> Self:
+        """The same model, for a board of these dimensions. None leaves it as it is."""
+        told = copy.copy(self)
+        told.board = board or self.board
+        return told
 
     def detect_turned(self, image: Pixels, degrees: float, is_final: IsFinal = always) -> Detections:
         """Shows the net the image turned about the board's usual place, and turns the answer back."""
-        if not degrees:
-            return self.detect(image, None, is_final)
         back = turn_within(self.manifest.framing, degrees)
         warp = in_pixels(back, len(image))[:2]
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -116,16 +98,20 @@ class Detector:
     def detect_within(self, image: Pixels, before: Pixels, part: Box) -> Detections:
         """For heat maps. A net that takes any size sees only that part, once, and finds nothing elsewhere."""
         if part == WHOLE or not self._any_size:
-            return self.detect(cv2.merge([image, before]))
+            return self.decode(self.of_new_darts(self.run(cv2.merge([image, before]))))
         size, steps = len(image), len(image) // _PART_STEP
         left, top = _PART_STEP * np.floor(part.corner * steps).clip(0, steps - 1).astype(int)
         right, bottom = _PART_STEP * np.ceil((part.corner + part.size) * steps).clip(1, steps).astype(int)
         maps = [np.full(shape, _NOTHING, np.float32) for shape in self.coder.outputs.values()]
         pair = cv2.merge([own[top:bottom, left:right] for own in (image, before)])
-        for whole, own in zip(maps, self.run(pair), strict=True):
+        for whole, own in zip(maps, self.of_new_darts(self.run(pair)), strict=True):
             stride = size // whole.shape[-1]
             whole[:, top // stride : bottom // stride, left // stride : right // stride] = own
         return self.decode(maps)
+
+    def of_new_darts(self, maps: Sequence[Floats]) -> Sequence[Floats]:
+        count = len(self.coder.outputs)
+        return maps[count : 2 * count]
 
     def decode(self, maps: Sequence[Floats]) -> Detections:
         if self.manifest.output == "rows":

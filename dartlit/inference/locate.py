@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
-from typing import NamedTuple, cast
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from dartlit.domain.detections import Detections
 from dartlit.domain.framing import WHOLE, Box, ring_box, window_for
 from dartlit.domain.selection import Prediction
 from dartlit.domain.verify import shows_board
-from dartlit.inference.detector import RETRY_DEGREES, Detector, IsFinal, always, never
+from dartlit.inference.detector import Detector, IsFinal, always, never
 from dartlit.inference.search import propose_rings
 from dartlit.media.photo import Photo
 
@@ -22,56 +22,67 @@ _CROPPED_WITHIN = 1.2
 _ZOOMS = (1.0, 1.12, 0.9)
 # How many proposals the net looks at: for the board, for one that it knows only turned, and for a second.
 _MOST_PROPOSALS, _MOST_TURNED, _MOST_OTHERS = 4, 2, 2
+# A net may know only boards that are nearly upright. Their colours repeat every 36°, so any board looks
+# within 6° of that as it is, or after one of these turns.
+_RETRY_DEGREES = (12.0, -12.0)
 # A double ring that spans more of the photo than this, both ways, leaves no room for a second board.
 _ROOM_FOR_TWO = 0.55
 _MIDDLE = np.array([0.5, 0.5])
 
 
-class Located(NamedTuple):
-    prediction: Prediction  # in fractions of the whole photo
+class Sighting(NamedTuple):
+    prediction: Prediction  # in fractions of the whole photo. Its calibration is None where no board is seen
     window: Box
-    ring: Box
     detections: Detections  # in fractions of the window, those that were not selected too
+    # How far the wires and colours show the board to be turned from how the model knows it.
+    degrees_off: float = 0.0
+
+    @property
+    def ring(self) -> Box | None:
+        return None if self.prediction.calibration is None else ring_box(self.prediction.calibration)
 
 
-def locate(model: Detector, photo: Photo) -> Located | None:
+def locate(model: Detector, photo: Photo, cropped: bool, maps: Sequence[Floats] | None) -> Sighting:
+    """The board's wires and its darts. Which sector is the 20 is left open."""
     framing = model.manifest.framing
     # The search takes a while, and a cropped photo can do without it.
-    rings = cache(partial(propose_rings, photo.pixels))
+    rings = cache(lambda: [] if cropped else propose_rings(photo.pixels))
 
-    def is_cropped(calibration: Floats) -> bool:
-        return bool(np.abs(np.log(ring_box(calibration).size / framing.size)).max() < np.log(_CROPPED_WITHIN))
+    def fits(ring: Box) -> bool:
+        return cropped or bool(np.abs(np.log(ring.size / framing.size)).max() < np.log(_CROPPED_WITHIN))
 
-    for window, degrees in _views(rings, framing):
-        if found := _look(model, photo, window, degrees, is_cropped if window == WHOLE else never):
-            break
-    else:
-        return None
-    if window != WHOLE or not is_cropped(cast(Floats, found.prediction.calibration)):
-        found = _look(model, photo, window_for(found.ring, framing), degrees, always) or found
-    # The whole photo, which may hold more of the number ring than the window does.
-    seen = model.orient(found.prediction, photo.pixels)
-    if found.ring.size.min() < _ROOM_FOR_TWO and _has_another_board(model, photo, found.ring, rings()):
-        seen = seen.warned("second_board")
-    return found._replace(prediction=seen)
+    found = first = _look(model, photo, WHOLE, 0, lambda calibration: fits(ring_box(calibration)), maps)
+    degrees, views = 0.0, _further_views(rings, framing, cropped)
+    while (ring := found.ring) is None:
+        if (view := next(views, None)) is None:
+            return first
+        window, degrees = view
+        found = _look(model, photo, window, degrees, always if cropped else never)
+    if found.window != WHOLE or not fits(ring):
+        again = _look(model, photo, window_for(ring, framing), degrees, always)
+        found = again if again.ring else found
+    if ring.size.min() < _ROOM_FOR_TWO and _has_another_board(model, photo, ring, rings()):
+        return found._replace(prediction=found.prediction.warned("second_board"))
+    return found
 
 
-def _views(rings: Callable[[], Sequence[Box]], framing: Box) -> Iterator[tuple[Box, float]]:
+def _further_views(
+    rings: Callable[[], Sequence[Box]], framing: Box, cropped: bool
+) -> Iterator[tuple[Box, float]]:
     """The windows to look at, each with a turn."""
-    yield WHOLE, 0
     for ring in rings()[:_MOST_PROPOSALS]:
         for zoom in _ZOOMS:
             zoomed = Box.around(ring.to_image(0.5 + zoom * np.array([[-0.5, -0.5], [0.5, 0.5]])))
             yield window_for(zoomed, framing), 0
-    for ring in rings()[:_MOST_TURNED]:
-        for degrees in RETRY_DEGREES:
-            yield window_for(ring, framing), degrees
+    for window in [WHOLE] if cropped else [window_for(ring, framing) for ring in rings()[:_MOST_TURNED]]:
+        for degrees in _RETRY_DEGREES:
+            yield window, degrees
 
 
 def _has_another_board(model: Detector, photo: Photo, ring: Box, proposals: Sequence[Box]) -> bool:
     others = [other for other in proposals if _apart(other, ring)][:_MOST_OTHERS]
     looks = (_look(model, photo, window_for(other, model.manifest.framing), 0, never) for other in others)
-    return any(look and _apart(look.ring, ring) for look in looks)
+    return any(look.ring and _apart(look.ring, ring) for look in looks)
 
 
 def _apart(first: Box, second: Box) -> bool:
@@ -84,12 +95,22 @@ def _apart(first: Box, second: Box) -> bool:
     )
 
 
-def _look(model: Detector, photo: Photo, window: Box, degrees: float, is_final: IsFinal) -> Located | None:
+def _look(
+    model: Detector,
+    photo: Photo,
+    window: Box,
+    degrees: float,
+    is_final: IsFinal,
+    maps: Sequence[Floats] | None = None,
+) -> Sighting:
     image = photo.as_input(window)
-    detections = model.detect_turned(image, degrees, is_final)
+    detections = (
+        model.detect_turned(image, degrees, is_final) if degrees else model.detect(image, maps, is_final)
+    )
     seen = model.select(detections)
+    in_photo = replace(seen, calibration=None, tips=window.to_image(seen.tips))
     if seen.calibration is None or not shows_board(image, seen.calibration):
-        return None
-    calibration = window.to_image(seen.calibration)
-    in_photo = replace(seen, calibration=calibration, tips=window.to_image(seen.tips))
-    return Located(in_photo, window, ring_box(calibration), detections)
+        return Sighting(in_photo, window, detections)
+    in_photo = replace(in_photo, calibration=window.to_image(seen.calibration))
+    off = model.family.degrees_off(seen.calibration)
+    return Sighting(in_photo, window, detections, degrees if off is None else off)

@@ -15,10 +15,17 @@ _CONFIRMS, _OVERRULES = 4.0, 8.0
 _FIRST_SECTORS, _BEYOND_DOUBT = 5, 12.0
 # A direction that was judged by eye agrees with a 20 that is this near.
 _AGREES_DEGREES = 1.25 * SECTOR_DEGREES
+# Beyond this, another sector than the 20 is where the model is used to seeing it.
+_UPRIGHT_DEGREES = SECTOR_DEGREES / 2
 
 
-def orient(seen: Prediction, image: Pixels, twenty_degrees: float | None = None) -> Prediction:
-    """`seen` is in fractions of `image`, and `twenty_degrees` is clockwise from up in its pixels."""
+def orient(
+    seen: Prediction, image: Pixels, twenty_degrees: float | None = None, degrees_off: float = 0.0
+) -> Prediction:
+    """`seen` is in fractions of `image`, and `twenty_degrees` is clockwise from up in its pixels.
+
+    `degrees_off` is how far the board is seen to be turned from how the model knows it.
+    """
     if seen.calibration is None:
         return seen
     turn, margin = read_numerals(image, seen.calibration, _FIRST_SECTORS)
@@ -27,8 +34,11 @@ def orient(seen: Prediction, image: Pixels, twenty_degrees: float | None = None)
     readable = margin >= (_CONFIRMS if turn == Turn() else _OVERRULES)
     calibration = turn.of(seen.calibration) if readable else seen.calibration
     seen = replace(seen, calibration=calibration)
+    if twenty_degrees is None and not readable:
+        seen = seen.warned("numerals_unread")
+        return seen.warned("twenty_unknown") if abs(degrees_off) > _UPRIGHT_DEGREES else seen
     if twenty_degrees is None:
-        return seen if readable else seen.warned("numerals_unread")
+        return seen
     calibration_px = calibration * image.shape[1::-1]
     if readable and abs(degrees_on_board(calibration_px, twenty_degrees)) <= _AGREES_DEGREES:
         return seen

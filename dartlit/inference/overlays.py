@@ -6,7 +6,6 @@ from pathlib import Path
 
 from dartlit.common.atomic import write_atomically
 from dartlit.common.outputs import Outputs
-from dartlit.domain.board import Board
 from dartlit.inference.pipeline import Scored
 from dartlit.media.drawing import add_caption, draw_prediction
 from dartlit.media.encode import encode_image, is_our_jpeg
@@ -15,15 +14,18 @@ from dartlit.media.encode import encode_image, is_our_jpeg
 class Overlays:
     """A name that is taken, as by the overlay of another input with the same name, gets a number."""
 
-    def __init__(self, folder: Path, inputs: Iterable[str], board: Board) -> None:
-        self._folder, self._board, self._outputs = folder, board, Outputs(inputs)
+    def __init__(self, folder: Path, inputs: Iterable[str]) -> None:
+        self._folder, self._outputs = folder, Outputs(inputs)
 
     def write(self, scored: Scored) -> None:
         record, photo, prediction = scored
         if photo is None:
             return
-        picture = draw_prediction(photo.pixels, prediction, self._board) if prediction else photo.pixels
-        picture = add_caption(picture, f"total {record['total']}" if prediction else "no board")
+        caption = {"ok": f"total {record['total']}", "no_board": "no board", "error": "no score"}
+        picture = photo.pixels
+        if prediction and record["status"] == "ok":
+            picture = draw_prediction(picture, prediction)
+        picture = add_caption(picture, caption[record["status"]])
         frame = f"_{record['frame']:06d}" if "frame" in record else ""
         write_atomically(self._free_path(Path(str(record["image"])).stem + frame), encode_image(picture))
 

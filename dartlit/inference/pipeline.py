@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dartlit.domain.selection import Prediction
-from dartlit.inference.before import keep_new_darts
 from dartlit.inference.detector import Detector
-from dartlit.inference.locate import locate
 from dartlit.inference.record import Record, error_record, make_record
+from dartlit.inference.see import see
 from dartlit.media.files import holds_video, media_in, why_no_media
 from dartlit.media.photo import Photo
 from dartlit.media.read import ImageError
@@ -31,13 +30,10 @@ def score_image(model: Detector, image: object, before: Photo | None = None) -> 
     name = name_of(image)
     try:
         photo = Photo(image, model.manifest.input.size)
-        located = locate(model, photo)
-        if located and before:
-            located = keep_new_darts(model, photo, before, located)
+        prediction = see(model, photo, before=before).prediction
     except ImageError as error:
         return Scored(error_record(name, error.cause))
-    prediction = located.prediction if located else None
-    return Scored(make_record(name, prediction, photo.size, model.manifest.board), photo, prediction)
+    return Scored(make_record(name, prediction, photo.size), photo, prediction)
 
 
 def files_of(path: str) -> list[str]:

@@ -2,8 +2,8 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-from dartlit.domain.board import Board
-from dartlit.domain.homography import fit_image_to_board, project
+from dartlit.domain.board import STANDARD_BOARD
+from dartlit.domain.projection import Projection
 from dartlit.domain.selection import Prediction
 from dartlit.domain.warnings import WarningCode
 from dartlit.domain.wires import nearest_wire
@@ -19,7 +19,14 @@ class Dart(TypedDict):
     runner_up: str
 
 
-class Record(TypedDict):
+class Geometry(TypedDict, total=False):
+    """Each is given only where it is not the usual one."""
+
+    lens: float
+    rings_mm: list[float]
+
+
+class Record(Geometry):
     image: str | None
     frame: NotRequired[int]
     time: NotRequired[float | None]
@@ -37,14 +44,16 @@ def error_record(image: str | None, cause: str) -> Record:
     )
 
 
-def make_record(
-    image: str | None, prediction: Prediction | None, size: tuple[int, int], board: Board
-) -> Record:
-    if prediction is None or prediction.calibration is None:
+def make_record(image: str | None, prediction: Prediction, size: tuple[int, int]) -> Record:
+    if prediction.calibration is None:
         return Record(image=image, status="no_board", total=None, calibration=None, darts=[], warnings=[])
+    if cause := prediction.why_unscorable:
+        return error_record(image, cause) | {"warnings": list(prediction.warnings)}
     # Rounded before scoring, so that the points in the record give exactly the score in it.
     calibration, tips = ((points * size).round(3) for points in (prediction.calibration, prediction.tips))
-    tips_mm = project(fit_image_to_board(calibration, board), tips)
+    board = prediction.board
+    projection = Projection(calibration / size, board, prediction.lens)
+    tips_mm = projection.to_board(tips / size)
     darts = []
     for xy, (x_mm, y_mm), confidence in zip(
         tips.tolist(), tips_mm.tolist(), prediction.confidences.tolist(), strict=True
@@ -62,7 +71,7 @@ def make_record(
             )
         )
     total = sum(dart["value"] for dart in darts)
-    return Record(
+    record = Record(
         image=image,
         status="ok",
         total=total,
@@ -70,3 +79,13 @@ def make_record(
         darts=darts,
         warnings=list(prediction.warnings),
     )
+    return {**record, **geometry_of(projection)}
+
+
+def geometry_of(projection: Projection) -> Geometry:
+    geometry = Geometry()
+    if projection.lens.distortion:
+        geometry["lens"] = round(projection.lens.distortion, 3)
+    if projection.board != STANDARD_BOARD:
+        geometry["rings_mm"] = list(projection.board.radii_mm)
+    return geometry

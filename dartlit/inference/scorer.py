@@ -8,6 +8,7 @@ from typing import Literal, Self
 import numpy as np
 
 from dartlit.domain.arrays import Floats
+from dartlit.domain.board import Board, board_named
 from dartlit.inference.detector import Detector
 from dartlit.inference.pipeline import name_of, score_image, score_path
 from dartlit.inference.record import Record, error_record
@@ -35,15 +36,19 @@ class Scorer:
         code: str | os.PathLike[str] | None = None,
         device: str | None = None,
         twenty: float | None = None,
+        board: Board | str | None = None,
     ) -> Self:
         """Opens a `.safetensors`, `.onnx` or `.param` model, or the starter.
 
         `code` is the .py file or the module that defines the model's family, where that is your own.
         `device` is cpu, cuda, cuda:N or mps. The default is a CUDA GPU where there is one.
         `twenty` is the direction of the 20 from the bull, in degrees clockwise from up in the picture.
+        `board` is `regulation`, `soft` or a `Board`. The default measures the rings in the picture.
         """
         model = Detector.load(Path(path), threads, families_in([code] if code else []), device)
-        return cls(model.with_twenty(twenty))
+        return cls(
+            model.with_twenty(twenty).with_board(board_named(board) if isinstance(board, str) else board)
+        )
 
     def score(self, image: object, before: object = None) -> Record:
         """`before` is an earlier image from the same camera, whose darts are left out.

@@ -12,13 +12,10 @@ from dartlit.domain.board import (
     SECTOR_DEGREES,
     SECTORS,
     WIRE_DEGREES,
-    Board,
     polar_to_board,
 )
 from dartlit.domain.detections import DART, Keypoints
-from dartlit.domain.homography import fit_homography, project
 from dartlit.domain.outcomes import Outcome
-from dartlit.domain.scoring import score_darts
 from dartlit.domain.selection import Prediction
 
 _LABEL = (60, 255, 60)
@@ -73,31 +70,29 @@ def draw_keypoints(image: Pixels, keypoints: Keypoints) -> Pixels:
     return canvas.image
 
 
-def draw_prediction(image: Pixels, prediction: Prediction, board: Board) -> Pixels:
+def draw_prediction(image: Pixels, prediction: Prediction) -> Pixels:
     """The fitted wires, the sector numbers, the tips and their segments."""
-    canvas = _Canvas(image)
-    if prediction.calibration is not None:
-        board_to_image = fit_homography(board.calibration_mm, prediction.calibration)
+    canvas, board = _Canvas(image), prediction.board
+    if projection := prediction.projection:
         rings = polar_to_board(np.array(board.radii_mm)[:, None], np.linspace(0, 360, 121))
-        spokes = polar_to_board([board.bull_mm, board.double_outer_mm], WIRE_DEGREES[:, None])
+        spokes = polar_to_board(np.linspace(board.bull_mm, board.double_outer_mm, 12), WIRE_DEGREES[:, None])
         for wires in (rings, spokes):
-            canvas.lines(project(board_to_image, wires), _WIRE)
+            canvas.lines(projection.to_image(wires), _WIRE)
         places = polar_to_board(_NUMBERS_RADIUS * board.double_outer_mm, WIRE_DEGREES + SECTOR_DEGREES / 2)
-        for number, place in zip(SECTORS, project(board_to_image, places), strict=True):
+        for number, place in zip(SECTORS, projection.to_image(places), strict=True):
             canvas.text(str(number), place, _WIRE, offset=None)
-        for point in prediction.calibration:
+        for point in projection.calibration:
             canvas.ring(point, 4, _WIRE)
-        scores = score_darts(prediction.calibration, prediction.tips, board)
-        for tip, score in zip(prediction.tips, scores, strict=True):
-            canvas.text(score.segment, tip, _PREDICTION)
+        for tip in prediction.tips:
+            canvas.text(board.score_at(*projection.to_board(tip)).segment, tip, _PREDICTION)
     for tip in prediction.tips:
         canvas.ring(tip, 4, _PREDICTION)
     return canvas.image
 
 
-def draw_outcome(image: Pixels, outcome: Outcome, labelled_tips: Floats, board: Board) -> Pixels:
+def draw_outcome(image: Pixels, outcome: Outcome, labelled_tips: Floats) -> Pixels:
     """The prediction in magenta, the labelled tips in green, and both totals."""
-    canvas = _Canvas(draw_prediction(image, outcome.prediction, board))
+    canvas = _Canvas(draw_prediction(image, outcome.prediction))
     for tip in labelled_tips:
         canvas.ring(tip, 8, _LABEL)
     predicted = outcome.predicted_total if outcome.board_found else "no board"

@@ -48,6 +48,8 @@ def as_photo(source: object, input_size: int = _USUAL_SIZE) -> Photo:
     """One that is decoded already is not decoded again."""
     if not isinstance(source, Photo):
         return Photo(source, input_size)
+    if source._input_size == input_size:
+        return source
     photo = copy.copy(source)
     photo._input_size = input_size
     return photo

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -16,6 +16,8 @@ from dartlit.domain.selection import Selection
 # From one image at the input size to its raw maps.
 RunNet: TypeAlias = Callable[[Pixels], Sequence[Floats]]
 
+# Of the names of the maps that hold only the darts which the picture before lacks.
+NEW_PREFIX = "new_"
 # A point this far outside the frame is clamped in. One further out gives no target.
 _CLAMP_REACH = 0.01
 
@@ -32,6 +34,14 @@ class Coder(ABC):
     def outputs(self) -> dict[str, tuple[int, ...]]:
         """The name and the shape of each of the net's maps, in order."""
 
+    @property
+    def pair_outputs(self) -> dict[str, tuple[int, ...]]:
+        """The maps that follow those, where a net is given the picture before."""
+        return {NEW_PREFIX + name: shape for name, shape in self.outputs.items()}
+
+    def outputs_for(self, pair: bool) -> dict[str, tuple[int, ...]]:
+        return self.outputs | self.pair_outputs if pair else self.outputs
+
     @abstractmethod
     def encode(self, keypoints: Keypoints) -> list[NDArray[Any]]:
         """The targets that the family's loss takes."""
@@ -45,8 +55,8 @@ class Coder(ABC):
         """A net's raw maps to detections, before NMS."""
 
     def for_patches(self, side: int) -> Self:
-        """The coder of targets that will be cut into patches of this side."""
-        return self
+        """The coder of a patch with this side, in which a point's extent is as many pixels."""
+        return replace(self, input_size=side, box_size=self.box_size * self.input_size / side)
 
     def refine(
         self, detections: Detections, image: Pixels, maps: Sequence[Floats], selection: Selection, run: RunNet

@@ -62,6 +62,10 @@ class Family(BaseModel):
         """With the settings that are measured on the training images' calibration points."""
         return self
 
+    def degrees_off(self, calibration: Floats) -> float | None:
+        """How far a board that the net has found is from its usual turn, where the family knows that."""
+        return None
+
     def task(self, loss: "Loss", images: Images, pasted: bool) -> "Task":
         """The place for an auxiliary task. `pasted` says that training adds to the `images`."""
         from dartlit.models.task import Task

@@ -3,21 +3,16 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
-import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from dartlit.data.labels.rows import Row
-from dartlit.domain.arrays import Pixels
-from dartlit.domain.detections import Keypoints
+from dartlit.data.sample import Sample
 from dartlit.errors import UsageError
 from dartlit.models.coder import Coder
 
 # From raw maps, targets and their coder, to the named terms of the loss.
 Loss: TypeAlias = Callable[[Sequence[Tensor], Sequence[Tensor], Any], dict[str, Tensor]]
-# A row's image at a size, and its keypoints, before augmentation.
-ReadSample: TypeAlias = Callable[[Row, int, np.random.Generator], tuple[Pixels, Keypoints]]
 
 
 def terms_of(
@@ -34,13 +29,10 @@ def terms_of(
 
 
 class Task:
-    """The coder's targets and nothing else. An auxiliary task adds labels, targets and layers to these."""
+    """The coder's targets and nothing else. An auxiliary task adds targets and layers to these."""
 
-    def reader(self, read: ReadSample) -> ReadSample:
-        return read
-
-    def encode(self, coder: Coder, keypoints: Keypoints) -> list[NDArray[Any]]:
-        return coder.encode(keypoints)
+    def encode(self, coder: Coder, sample: Sample) -> list[NDArray[Any]]:
+        return coder.encode(sample.keypoints)
 
     def loss(self, loss: Loss) -> Loss:
         """Of a training batch."""

@@ -37,7 +37,7 @@ def _section(evaluation: Evaluation, images: Images) -> dict[str, Any]:
     wrong = [result for result in worst_first(results) if result.outcome.cause]
     photos = []
     for row, outcome in wrong[:_WORST_PHOTOS]:
-        drawn = draw_outcome(images.read(row, _PHOTO_SIDE), outcome, row.tips_xy, board)
+        drawn = draw_outcome(images.read(row, _PHOTO_SIDE), outcome, row.tips_xy)
         photos.append({"name": row.path, "outcome": outcome, "jpeg": pages.inline_jpeg(drawn)})
     return {
         "model": model,

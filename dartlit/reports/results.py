@@ -2,17 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from dartlit.common.natural_order import natural_key
 from dartlit.common.progress import with_progress
+from dartlit.data.datasets.image_folder import ImageFolder
 from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
+from dartlit.data.labels.sequences import successive, with_new_tips
 from dartlit.domain.board import Board
 from dartlit.domain.metrics import Metrics, summarise
 from dartlit.domain.outcomes import Outcome, judge
 from dartlit.domain.selection import Prediction
 from dartlit.inference.detector import Detector
+from dartlit.inference.see import see
+from dartlit.media.photo import Photo
 
 
 class Result(NamedTuple):
@@ -31,13 +36,32 @@ class Figures(Metrics):
 
 
 def judge_row(seen: Prediction, row: Row, board: Board) -> Result:
+    """Where `predict` would give no score, the board counts as not found."""
+    seen = replace(seen, calibration=None) if seen.why_unscorable else seen
     return Result(row, judge(seen, row.calibration_xy, row.tips_xy, board))
 
 
-def evaluate(model: Detector, rows: Sequence[Row], images: Images) -> list[Result]:
+def evaluate(
+    model: Detector, rows: Sequence[Row], images: Images, uncropped: bool = False, pairs: bool = False
+) -> list[Result]:
+    """Images count as cropped, but for `uncropped` and for those whose labelled board is small in them.
+
+    With `pairs`, each image but a folder's first is judged on the darts that the one before it lacks.
+    """
     size, board = model.manifest.input.size, model.manifest.board
-    scored = with_progress(rows, "Scoring")
-    return [judge_row(model.predict(images.read(row, size)), row, board) for row in scored]
+
+    def result_of(earlier: Row | None, row: Row) -> Result:
+        files = images if isinstance(images, ImageFolder) and (uncropped or row.window) else None
+
+        def photo_of(row: Row) -> Photo:
+            return Photo(files.root / row.path if files else images.read(row, size), size)
+
+        seen = see(model, photo_of(row), not files, photo_of(earlier) if earlier else None).prediction
+        seen = seen.within(row.window) if files and row.window else seen
+        return judge_row(seen, with_new_tips(row, earlier, board) if earlier else row, board)
+
+    cases = successive(rows) if pairs else [(None, row) for row in rows]
+    return [result_of(*case) for case in with_progress(cases, "Scoring")]
 
 
 def figures_of(results: Sequence[Result]) -> Figures:

@@ -11,7 +11,7 @@ from dartlit.reports.events import RunEvents
 from dartlit.reports.pages import write_page
 from dartlit.reports.standings import Standing, label_of, standing_cells
 
-_TAGS = ("val/pcs", "val/mase", "val/loss", "train/loss")
+_TAGS = ("val/pcs", "val/darts_right", "val/mase", "val/loss", "train/loss")
 _MOST_POINTS = 150
 # Okabe and Ito's colours, which the colour-blind can tell apart. Dashes tell more groups apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")

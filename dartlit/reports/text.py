@@ -10,6 +10,7 @@ from dartlit.reports.results import Figures
 
 _COLUMNS = {
     "mase": ("MASE", ".2f"),
+    "darts_right": ("darts", ".1f"),
     "segments_right": ("segments", ".1f"),
     "boards_found": ("boards", ".1f"),
     "tip_precision": ("precision", ".1f"),
@@ -23,7 +24,7 @@ def headline(metrics: Metrics) -> str:
     low, high = metrics["pcs_interval"]
     return (
         f"PCS {metrics['pcs']:.1f} (95% interval {low:.1f} to {high:.1f}), "
-        f"MASE {metrics['mase']:.2f}, on {metrics['images']} images"
+        f"MASE {metrics['mase']:.2f}, on {metrics['images']} images. {describe_darts(metrics)}"
     )
 
 
@@ -44,6 +45,20 @@ def table_cells(figures: Figures) -> list[list[str]]:
         line("(all)", figures),
         *(line(one_line(name) or ".", metrics) for name, metrics in folders.items()),
     ]
+
+
+def describe_darts(metrics: Metrics) -> str:
+    """A net that finds nothing is right on every empty board, so PCS alone can flatter it."""
+
+    def share(percent: float | None) -> str:
+        return "-" if percent is None else f"{percent:.1f}%"
+
+    interval = metrics["darts_right_interval"]
+    within = " (95% interval {:.1f} to {:.1f})".format(*interval) if interval else ""
+    return (
+        f"Darts right {share(metrics['darts_right'])}{within}, "
+        f"darts found {share(metrics['tip_recall'])}, boards found {share(metrics['boards_found'])}"
+    )
 
 
 def describe_causes(metrics: Metrics) -> str:

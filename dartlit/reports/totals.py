@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from pydantic import BaseModel, Field
 
@@ -12,26 +12,46 @@ from dartlit.errors import DartlitError
 from dartlit.reports.results import Result
 
 # An image's path, its labelled total and its predicted one.
-Totals: TypeAlias = list[tuple[str, int, int]]
+ImageTotals: TypeAlias = list[tuple[str, int, int]]
+# The darts that were right, of the labelled and the invented ones.
+DartCounts: TypeAlias = tuple[int, int]
+
+
+class Totals(NamedTuple):
+    images: ImageTotals
+    darts: DartCounts | None = None
 
 
 class _Stored(BaseModel):
     format_version: Literal[1] = 1
-    val: Totals = Field(min_length=1)
-    test: Totals = []
+    val: ImageTotals = Field(min_length=1)
+    test: ImageTotals = []
+    darts: dict[str, DartCounts] = {}
 
 
 def totals_of(results: Sequence[Result]) -> Totals:
-    return sorted((row.path, outcome.labelled_total, outcome.predicted_total) for row, outcome in results)
+    return Totals(
+        sorted((row.path, outcome.labelled_total, outcome.predicted_total) for row, outcome in results),
+        (
+            sum(outcome.darts_right for _, outcome in results),
+            sum(outcome.darts_judged for _, outcome in results),
+        ),
+    )
 
 
 def write_totals(path: Path, results: Mapping[str, Sequence[Result]]) -> None:
-    stored = {"format_version": 1, **{split: totals_of(own) for split, own in results.items()}}
+    totals = {split: totals_of(judged) for split, judged in results.items()}
+    stored = {
+        "format_version": 1,
+        **{split: totals[split].images for split in totals},
+        "darts": {split: totals[split].darts for split in totals},
+    }
     write_atomically(path, f"{json.dumps(stored)}\n".encode())
 
 
 def read_totals(path: Path, split: str) -> Totals:
     try:
-        return list(getattr(_Stored.model_validate(json.loads(path.read_bytes())), split))
+        stored = _Stored.model_validate(json.loads(path.read_bytes()))
+        return Totals(getattr(stored, split), stored.darts.get(split))
     except ValueError as error:
         raise DartlitError(f"{path} is damaged, or was written by a newer dartlit") from error

@@ -12,12 +12,11 @@ from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
 from dartlit.data.labels.splits import Splits
 from dartlit.errors import DartlitError
+from dartlit.models.task import Task
 from dartlit.training.data.mixing import MixingLoader
-from dartlit.training.data.pasting import Paster
-from dartlit.training.data.patches import Patches
+from dartlit.training.data.pipeline import training_samples
 from dartlit.training.data.reader import Reader
 from dartlit.training.data.samples import Batch, Draw, DrawSampler, Samples, collate
-from dartlit.training.data.turns import UsualTurn
 from dartlit.training.distributed.hardware import keep_freed_memory, loader_workers
 from dartlit.training.runs.plan import Plan
 
@@ -33,11 +32,8 @@ class DartDataModule(LightningDataModule):
 
     def __init__(self, plan: Plan, splits: Splits, images: Images) -> None:
         super().__init__()
-        self.splits, self.images, self.coder = (
-            splits,
-            images,
-            plan.model.family.coder(plan.data.loading.input_size),
-        )
+        self.splits, self.images = splits, images
+        self.coder = plan.model.family.coder(plan.data.loading.input_size)
         self.task = plan.model.family.task(plan.learning.loss, images, plan.data.pasting.changes_images)
         self._plan, self._loading, self._first_epoch = plan, plan.data.loading, 0
 
@@ -54,35 +50,18 @@ class DartDataModule(LightningDataModule):
         sampler = DrawSampler(len(rows), loading.epoch_images or len(rows), plan.seed, *self._rank_of())
         # Workers start on a resumed epoch before Lightning has restored its own count.
         sampler.set_epoch(self._first_epoch)
-        size, patches, coder = loading.input_size, None, self.coder
-        if loading.patches and (stride := plan.model.family.patch_stride):
-            size = stride * round(loading.patch_zoom * size / stride)
-            side, relight = min(loading.patch_size, size), plan.data.augmentation.relight
-            patches = Patches(
-                loading.patches, side, stride, relight, loading.patch_tips_p, loading.patch_calibration_p
-            )
-            coder = plan.model.family.coder(size).for_patches(side)
-        pairs = plan.model.manifest.input.before
-        paster = Paster(
-            plan.data.pasting,
-            rows,
-            self.images,
-            size,
-            plan.model.manifest.board,
-            plan.data.augmentation.relight,
-            pairs,
-        )
-        read = self.task.reader(self._reader(rows, size, paster))
-        encode = UsualTurn(partial(self.task.encode, coder), rows)
-        samples = Samples(rows, size, read, encode, plan.data.augmentation, patches, pairs)
-        return self._loader(samples, sampler, loading.mixed_batches if patches else 1)
+        reader_at = partial(self._reader, rows)
+        samples = training_samples(rows, self.images, plan.data, plan.model, self.task, reader_at)
+        return self._loader(samples, sampler, loading.mixed_batches if samples.patches else 1)
 
     def val_dataloader(self) -> DataLoader[Any]:
         rows, size = self.splits.val, self._loading.input_size
         rank, ranks = self._rank_of()
         # Ranks need equally many batches. The module drops the repeats that this pads them with.
         draws = [Draw((start + rank) % len(rows)) for start in range(0, len(rows), ranks)]
-        return self._loader(Samples(rows, size, self._reader(rows, size), self.coder.encode), draws)
+        return self._loader(
+            Samples(rows, self._reader(rows, size), partial(Task().encode, self.coder)), draws
+        )
 
     def on_before_batch_transfer(self, batch: Batch | DartlitError, dataloader_idx: int) -> Batch:
         if isinstance(batch, DartlitError):
@@ -102,8 +81,8 @@ class DartDataModule(LightningDataModule):
             return self._loading.workers
         return loader_workers(self._on_gpu, self.trainer.num_devices if self.trainer else 1)
 
-    def _reader(self, rows: list[Row], size: int, paster: Paster | None = None) -> Reader:
-        reader = Reader(self.images, rows, size, self._loading.cache_mb, paster)
+    def _reader(self, rows: list[Row], size: int) -> Reader:
+        reader = Reader(self.images, rows, size, self._loading.cache_mb)
         if self._workers:
             reader.fill_cache()
         return reader

@@ -14,6 +14,8 @@ from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.metrics import Metrics, summarise
 from dartlit.errors import DartlitError
 from dartlit.inference.detector import Detector
+from dartlit.inference.see import see
+from dartlit.media.photo import Photo
 from dartlit.models.net_input import pixels_to_input
 from dartlit.models.task import Task, terms_of
 from dartlit.reports.results import Result, judge_row
@@ -21,6 +23,9 @@ from dartlit.training.data.samples import Batch
 from dartlit.training.optim.optimisation import update_ema
 from dartlit.training.optim.schedule import cosine_schedule
 from dartlit.training.runs.plan import Plan
+
+# A net that finds nothing has the right total for every empty board, so PCS alone can flatter it.
+_ON_PROGRESS_BAR = ("pcs", "boards_found", "tip_recall")
 
 
 class DartModule(LightningModule):
@@ -97,7 +102,8 @@ class DartModule(LightningModule):
             maps, targets = ([part[place, None] for part in parts] for parts in (batch_maps, batch.targets))
             terms = terms_of(self.loss, maps, targets, self._detector.coder)
             self._val_losses[index] = {name: float(term) for name, term in terms.items()}
-            seen = self._detector.predict(images[place], [head[0].cpu().numpy() for head in maps])
+            photo, heads = Photo(images[place], len(images[place])), [head[0].cpu().numpy() for head in maps]
+            seen = see(self._detector, photo, cropped=True, maps=heads).prediction
             self.val_results[index] = judge_row(seen, self._val_rows[index], self.manifest.board)
 
     def _maps_of(self, images: Tensor) -> list[Tensor]:
@@ -117,7 +123,8 @@ class DartModule(LightningModule):
         means = {name: fmean(terms.get(name, 0) for terms in losses) for name in names}
         for name, value in {**self.val_metrics, **means}.items():
             if isinstance(value, int | float):
-                self.log(f"val/{name}", float(value), prog_bar=name == "pcs", sync_dist=True, reduce_fx="max")
+                shown = name in _ON_PROGRESS_BAR
+                self.log(f"val/{name}", float(value), prog_bar=shown, sync_dist=True, reduce_fx="max")
 
     def _gathered(self, by_row: dict[int, Any]) -> dict[int, Any]:
         """From all ranks. Keyed by row, so that an image that padded a rank's share counts once."""

@@ -40,7 +40,7 @@ def test_a_folder_of_runs_and_a_model(finished_run, rendered, tmp_path, capsys):
         assert model[key] == pytest.approx(theirs["comparison"][key])
 
     page = (tmp_path / "compare.html").read_text("utf-8")
-    assert page.count("<polyline") == 3 * 4
+    assert page.count("<polyline") == 3 * 5
     assert ("10 <b>" in page, "<i>adam" in page, "&lt;i&gt;adam" in page) == (False, False, True)
 
 

@@ -6,12 +6,17 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import av
+import numpy as np
 import pytest
 from PIL import Image
 
+from dartlit import Scorer
+from dartlit.domain.board import polar_to_board
+from dartlit.domain.projection import Projection
 from dartlit.media.encode import encode_image
 from tests.games import SEGMENTS, darts, film, film_camera, words
 from tests.running import dartlit, module_command
+from tests.scenes import turned, without_numerals
 
 
 def events_in(text):
@@ -141,3 +146,18 @@ def test_a_stream_that_never_answers_is_an_error(stream, capsys):
     assert dartlit("follow", f"http://127.0.0.1:{stream.server_port}/absent?key=secret") == 1
     error = capsys.readouterr().err
     assert ("404" in error, "secret" in error) == (True, False)
+
+
+def test_a_turned_board_without_numerals_scores_nothing_until_its_20_is_given(tmp_path, capsys):
+    camera = film_camera()
+    calibration = np.array(Scorer.load().score(camera.shoot(darts()))["calibration"]) / 640
+    bull, *outwards = Projection(calibration).to_image(polar_to_board([0, 99, 99], [0, 0, 270]))
+    twenty, eleven = (np.degrees(np.arctan2(x, -y)) for x, y in outwards - bull)
+    for index, moment in enumerate([darts(), darts(0), darts(0, 1)]):
+        picture = turned(without_numerals(camera.shoot(moment), calibration), [[0, 0]], -eleven)[0]
+        Image.fromarray(picture).save(tmp_path / f"{index}.png")
+    assert dartlit("follow", tmp_path, "--json") == 1
+    out, err = capsys.readouterr()
+    assert (words(events_in(out)), "--twenty" in err) == ([], True)
+    assert dartlit("follow", tmp_path, "--json", "--twenty", twenty - eleven) == 0
+    assert words(events_in(capsys.readouterr().out)) == SEGMENTS[:2]

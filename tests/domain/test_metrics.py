@@ -47,6 +47,30 @@ def test_figures():
     assert sum(figures["causes"].values()) == 3
 
 
+@pytest.mark.parametrize(
+    ("judged", "right", "darts"),
+    [
+        (RIGHT, 2, 2),
+        (WRONG, 0, 1),
+        (outcome([SINGLE_20, SINGLE_3], [SINGLE_20]), 1, 2),
+        (outcome([SINGLE_20], [SINGLE_20, SINGLE_3]), 1, 2),
+        # The right segment, but too far away to be that dart.
+        (outcome([SINGLE_20], [[0, -50]]), 0, 2),
+        (outcome([SINGLE_20], [SINGLE_20, SINGLE_3], found=None), 0, 1),
+        (outcome([], [SINGLE_3], truth=None), 0, 1),
+    ],
+)
+def test_darts_right_counts_the_labelled_darts_and_the_invented_ones(judged, right, darts):
+    figures = summarise([judged])
+    assert figures["darts_right"] == 100 * right / darts
+    assert figures["darts_right_interval"] == wilson_interval(right, darts)
+
+
+def test_empty_boards_give_a_pcs_and_no_darts_right():
+    figures = summarise([outcome([], [])])
+    assert (figures["pcs"], figures["darts_right"], figures["darts_right_interval"]) == (100, None, None)
+
+
 def test_a_misplaced_board_is_a_calibration_error_and_no_tip_error():
     figures = summarise([outcome([SINGLE_20], [SINGLE_20], found=POINTS + np.array([0, 2]))])
     assert (figures["calibration_error_mm"], figures["tip_error_mm"], figures["pcs"]) == (2, 0, 0)

@@ -16,6 +16,8 @@ from dartlit.domain.orientation import Turn
 from dartlit.domain.selection import Prediction
 from dartlit.inference import orient as orienting
 from dartlit.inference.detector import Detector
+from dartlit.inference.see import see
+from dartlit.media.photo import Photo
 from dartlit.models.numerals.reader import Reading
 from dartlit.models.point import Point
 from tests.running import SAMPLE_MODEL, dartlit, manifest_of
@@ -47,7 +49,7 @@ def test_a_turned_board_scores_as_an_upright_one(scorer, degrees, mirrored):
     picture, calibration = turned(PICTURE, CLEAR_ROW.calibration, degrees, mirrored)
     assert_board(scorer.score(picture), calibration * SIDE)
     # As validation and `evaluate` ask.
-    seen = Detector.load(SAMPLE_MODEL).predict(picture)
+    seen = see(Detector.load(SAMPLE_MODEL), Photo(picture), cropped=True).prediction
     np.testing.assert_allclose(seen.calibration, calibration, atol=6 / SIDE)
 
 
@@ -100,6 +102,24 @@ def test_twenty_is_in_the_pixels_of_the_photo(tmp_path, capsys):
     assert_board(json.loads(capsys.readouterr().out), calibration * (2 * SIDE, SIDE))
     assert dartlit("predict", "--model", SAMPLE_MODEL, tmp_path / "a.png") == 0
     assert capsys.readouterr().out.endswith("[numerals_unread]\n")
+
+
+@pytest.mark.parametrize("model", ["starter", SAMPLE_MODEL], ids=["point", "tiny"])
+def test_a_board_that_is_seen_to_be_turned_gets_no_score_without_numerals(tmp_path, capsys, model):
+    picture, calibration = turned(BARE, CLEAR_ROW.calibration, 90)
+    Image.fromarray(picture).save(photo := tmp_path / "a.png")
+    assert dartlit("predict", "--model", model, photo, "--json", "--overlay", tmp_path) == 1
+    record = json.loads(capsys.readouterr().out)
+    assert (record["status"], record["total"], record["darts"]) == ("error", None, [])
+    assert "--twenty" in record["error"]
+    assert_board(Scorer.load(model, twenty=93).score(photo), calibration * SIDE)
+
+
+def test_real_upright_photos_whose_ring_is_cut_off_still_score(real_data):
+    scorer = Scorer.load()
+    assert {scorer.score(file)["status"] for file in sorted(real_data.glob("field/single/*.jpg"))[::9]} == {
+        "ok"
+    }
 
 
 def test_twenty_leaves_the_mirror_to_the_numerals():

@@ -12,7 +12,7 @@ CALIBRATION = 0.5 + STANDARD_BOARD.calibration_mm / 500
 def label_at(turn, degrees):
     """The black box behind the number that is drawn in this direction."""
     seen = Prediction(turn.of(CALIBRATION), np.empty((0, 2)), np.empty(0))
-    picture = draw_prediction(np.full((1000, 1000, 3), 255, np.uint8), seen, STANDARD_BOARD)
+    picture = draw_prediction(np.full((1000, 1000, 3), 255, np.uint8), seen)
     x, y = (500 + 2 * polar_to_board(182, degrees)).astype(int)
     near = picture[y - 30 : y + 30, x - 30 : x + 30]
     rows, columns = np.nonzero(~near.any(axis=2))

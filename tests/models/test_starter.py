@@ -2,7 +2,9 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import onnxruntime
 import pytest
+import torch
 import yaml
 from PIL import Image
 
@@ -10,13 +12,13 @@ from dartlit import Scorer, score_darts
 from dartlit.cli.notebook import load_data
 from dartlit.data.synthetic.scene import draw_row
 from dartlit.domain.board import STANDARD_BOARD
-from dartlit.domain.framing import Box
+from dartlit.domain.framing import WHOLE, Box
 from dartlit.domain.verify import shows_board
 from dartlit.inference.detector import Detector
 from dartlit.models.point.tta import TtaVoteCoder
-from dartlit.models.starter import STARTER, model_path
+from dartlit.models.starter import EXPORT, STARTER, model_path
 from tests.games import darts, film_camera
-from tests.running import SAMPLE_MODEL, dartlit, events, photos, scalars
+from tests.running import SAMPLE_MODEL, checkpoint, dartlit, events, photos, scalars
 from tests.scenes import CLEAR_ROW, clutter, paste
 
 BRIEF = ["data.epoch_images=6", "trainer.max_epochs=1", "trainer.accelerator=cpu"]
@@ -80,13 +82,26 @@ def test_it_exports(tmp_path, lifelike, output):
     assert dartlit("export", "starter", "--output", tmp_path / output, "--photos", lifelike / "val") == 0
     photo = next((lifelike / "val").iterdir())
     assert Scorer.load(tmp_path / output).score(photo)["total"] == Scorer.load().score(photo)["total"]
+    # It keeps the second input, for any part of a pair.
+    pair = np.dstack([film_camera().shoot(shown) for shown in (darts(0, 1), darts(0))])[
+        64:320, 128:480
+    ].copy()
+    maps, wanted = (np.vstack(Detector.load(model).run(pair)) for model in (tmp_path / output, STARTER))
+    np.testing.assert_allclose(maps, wanted, atol=0.01)
+
+
+def test_another_program_sees_one_input_and_one_output_in_a_default_export():
+    session = onnxruntime.InferenceSession(EXPORT)
+    assert [(end.name, end.shape) for end in session.get_inputs()] == [("image", [1, 3, 640, 640])]
+    [votes] = session.run(None, {"image": np.zeros((1, 3, 640, 640), np.float32)})
+    assert votes.shape[2:] == (80, 80)
 
 
 def test_the_packaged_export_is_of_the_packaged_weights():
     weights, export = Detector.load(model_path(STARTER)), Detector.load(STARTER)
     pair = np.dstack([film_camera().shoot(own) for own in (darts(0, 1), darts(0))])
     for image in pair, pair[..., :3].copy():
-        np.testing.assert_allclose(export.run(image)[0], weights.run(image)[0], atol=0.01)
+        np.testing.assert_allclose(np.vstack(export.run(image)), np.vstack(weights.run(image)), atol=0.01)
 
 
 @pytest.mark.parametrize("flags", [[], ["--any-size"], ["--any-size", "--layout=nhwc", "--dtype=uint8"]])
@@ -94,7 +109,7 @@ def test_a_part_of_a_pair_gives_the_tip_that_the_whole_does(tmp_path, flags):
     assert dartlit("export", "starter", "--before", *flags, "--output", tmp_path / "a.onnx") == 0
     model = Detector.load(tmp_path / "a.onnx")
     pair = np.dstack([film_camera().shoot(own) for own in (darts(0, 1), darts(0))])
-    (tip,) = model.select(model.detect(pair)).tips
+    (tip,) = model.select(model.detect_within(pair[..., :3], pair[..., 3:], WHOLE)).tips
     part = Box.around(tip + np.array([[-0.2, -0.25], [0.15, 0.15]]))
     seen = model.select(model.detect_within(pair[..., :3], pair[..., 3:], part))
     np.testing.assert_allclose(seen.tips, [tip], atol=1 / 640)
@@ -114,12 +129,12 @@ def test_only_the_last_pass_over_an_uncropped_photo_takes_a_second_look(monkeypa
 
 def test_an_int8_export_keeps_the_second_input(tmp_path, capsys):
     Image.fromarray(film_camera().shoot(darts(1))).save(photo := tmp_path / "a.png")
-    small = ["--before", "--int8", "--photos", photo, "--output", tmp_path / "small.onnx"]
+    small = ["--int8", "--photos", photo, "--output", tmp_path / "small.onnx"]
     assert dartlit("export", "starter", *small) == 0
     scorer = Scorer.load(tmp_path / "small.onnx")
     assert scorer._model.manifest.input.before
     assert scorer.score(film_camera().shoot(darts(1, 2)), before=photo)["total"] == 19
-    assert dartlit("export", SAMPLE_MODEL, *small) == 2
+    assert dartlit("export", SAMPLE_MODEL, "--before", *small) == 2
     assert "needs a model with a second input" in capsys.readouterr().err
 
 
@@ -136,16 +151,25 @@ def test_finetuning_starts_from_it(tmp_path, lifelike):
     assert yaml.safe_load((tmp_path / "config.yaml").read_bytes())["init"] == "starter"
 
 
-def test_both_rounds_of_its_recipe_learn(tmp_path):
-    small = ["data.train_images=8", "data.val_images=2", "data.epoch_images=40", "trainer.max_epochs=1"]
-    small += ["data.input_size=256", "model.width=0.25", "trainer.devices=1", "trainer.log_every_n_steps=1"]
-    first, second = tmp_path / "first", tmp_path / "second"
-    assert dartlit("train", "experiment=starter", *small, f"hydra.run.dir={first}") == 0
-    again = ["experiment=starter_again", f"init={first / 'model.safetensors'}"]
-    assert dartlit("train", *again, *small, f"hydra.run.dir={second}") == 0
-    for run in (first, second):
-        losses = scalars(run, "train/loss")
-        assert max(losses[-3:]) < min(losses[:3])
+def test_its_recipe_learns_and_a_run_that_is_carried_on_ends_as_if_planned_so(tmp_path):
+    small = ["experiment=starter", "data.train_images=8", "data.val_images=2", "data.epoch_images=16"]
+    small += ["data.input_size=256", "data.patches=6", "data.patch_size=96", "model.width=0.25"]
+    small += ["schedule.warmup_steps=2", "schedule.cooldown=0.4", "trainer.log_every_n_steps=1"]
+    planned, stopped = tmp_path / "planned", tmp_path / "stopped"
+    assert dartlit("train", *small, "trainer.max_epochs=2", f"hydra.run.dir={planned}") == 0
+    losses = scalars(planned, "train/loss")
+    assert np.mean(losses[-4:]) < np.mean(losses[:4])
+
+    stop = "+callbacks.stop={_target_:lightning.pytorch.callbacks.EarlyStopping,"
+    stop += "monitor:val/pcs,mode:max,stopping_threshold:-1}"
+    assert dartlit("train", *small, "trainer.max_epochs=50", stop, f"hydra.run.dir={stopped}") == 0
+    assert checkpoint(stopped)["epoch"] == 0
+    assert dartlit("train", f"resume={stopped}", "trainer.max_epochs=2") == 0
+    torch.testing.assert_close(checkpoint(stopped)["state_dict"], checkpoint(planned)["state_dict"])
+
+    # Fine-tuning takes the design of the model that it starts from.
+    tuned = ["experiment=finetune", f"init={planned / 'model.safetensors'}", "model.width=0.25"]
+    assert load_data([*tuned, "data=lifelike", "data.train_images=1"]).coder.outputs["votes"][0] == 11
 
 
 def test_another_width_is_told_to_change_only_that(tmp_path, lifelike, capsys):

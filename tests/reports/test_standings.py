@@ -5,14 +5,18 @@ import pytest
 from scipy.stats import permutation_test
 
 from dartlit.domain.comparison import mcnemar_p, sign_flip_p
+from dartlit.domain.metrics import wilson_interval
 from dartlit.reports.standings import Contender, rank_groups
+from dartlit.reports.totals import Totals
 
 
 def run(right, seed=0, label=60, **settings):
     totals = [
         (f"{index}.jpg", label, label if mark == "1" else label - 10) for index, mark in enumerate(right)
     ]
-    return Contender(Path(f"{settings}{seed}"), settings, totals, seed)
+    return Contender(
+        Path(f"{settings}{seed}"), settings, Totals(totals, (right.count("1"), len(right))), seed
+    )
 
 
 @pytest.mark.parametrize(("first", "second"), [(0, 0), (3, 3), (1, 9), (40, 21)])
@@ -40,6 +44,8 @@ def test_seeds_are_one_line_and_only_differences_are_shown():
     )
     assert first["pcs"] == pytest.approx({"mean": 50, "deviation": 35.355}, abs=1e-3)
     assert (first["mase"]["mean"], second["pcs"]) == (5, {"mean": 100, "deviation": None})
+    assert first["darts_right"] == first["pcs"]
+    assert first["darts_right_interval"] == wilson_interval(2, 4)
     assert (first["p_value"], second["pcs_difference"], second["p_value"]) == (None, 50, 0.25)
 
 

@@ -23,6 +23,7 @@ from dartlit.domain.selection import Selection
 from dartlit.errors import UsageError
 from dartlit.models.family import Family
 from dartlit.models.manifest import Manifest
+from dartlit.models.model_file import read_weights
 from dartlit.models.registry import manifest_keys, packaged_families
 from dartlit.models.starter import STARTER, is_starter
 from dartlit.training.data.augmentation import Augmentation
@@ -65,6 +66,16 @@ class _Augment:
     p: Chance
     steps: dict[str, Section | None]
     relight: bool = True
+
+
+def _setting_of(model: str | None, key: str, default: object) -> object:
+    """For `${setting_of:MODEL,KEY,DEFAULT}`."""
+    if model is None:
+        return default
+    return read_weights(Path(str(model)).expanduser())[1].architecture.get(key, default)
+
+
+OmegaConf.register_new_resolver("setting_of", _setting_of)
 
 
 def resolve(config: DictConfig) -> Section:

@@ -4,14 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 from pydantic import NonNegativeInt, PositiveInt
 
 from dartlit.common.ranges import Chance
 from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
 from dartlit.data.labels.splits import Splits
+from dartlit.data.sample import Sample
 from dartlit.data.synthetic import scene as plain
 from dartlit.data.synthetic.lifelike import scene as lifelike
+from dartlit.data.synthetic.lifelike.pairs import draw_sample
 from dartlit.domain.arrays import Pixels
 from dartlit.domain.board import Board
 
@@ -27,8 +30,9 @@ class RenderedImages:
 
 
 class LifelikeImages(RenderedImages):
-    def scene(self, row: Row, size: int) -> lifelike.Scene:
-        return lifelike.Scene(row, size, self.seed, self.board)
+    def sample(self, row: Row, rng: np.random.Generator, size: int, pairs: bool) -> Sample:
+        """The row's view and tips, with another board, other darts and another light at every draw."""
+        return draw_sample(lifelike.Scene(row, size, self.seed, self.board, rng), pairs, rng)
 
 
 @dataclass(frozen=True)

@@ -15,16 +15,17 @@ from dartlit.models.family import Family
 def checked_run(backend: Backend, family: Family, path: Path) -> RunNet:
     """Checks the shapes that the file states now, and the maps at each run."""
     manifest = backend.manifest
-    wanted = list(family.coder(manifest.input.size).outputs.values())
+    coder = family.coder(manifest.input.size)
 
-    def check_shapes(shapes: Sequence[tuple[int, ...]]) -> None:
+    def check_shapes(shapes: Sequence[tuple[int, ...]], pair: bool = False) -> None:
+        wanted = list(coder.outputs_for(pair).values())
         if list(shapes) != wanted:
             raise DartlitError(f"{path} does not fit its manifest: its net gives {shapes}, not {wanted}")
 
     def run(image: Pixels) -> list[Floats]:
         maps = backend.run(image)
         if manifest.output == "maps" and image.shape[:2] == (manifest.input.size,) * 2:
-            check_shapes([head.shape for head in maps])
+            check_shapes([head.shape for head in maps], pair=image.shape[2] > 3)
         if not all(np.isfinite(head).all() for head in maps):
             raise DartlitError(f"{path} gives NaN or infinity: its weights are damaged")
         return maps

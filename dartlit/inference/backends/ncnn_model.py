@@ -2,18 +2,21 @@
 
 import hashlib
 import os
+from base64 import b64decode, b64encode
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import ncnn
 import numpy as np
 
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.errors import DartlitError
-from dartlit.inference.backends import Backend, ncnn_files
+from dartlit.inference.backends import Backend, TwoGraphs, ncnn_files
+from dartlit.media.input_form import split_pair
 from dartlit.models.manifest import Manifest
 
 INPUT_NAME, ROWS_NAME = "in0", "rows"
-_MARK = b"\ndartlit-manifest\n"
+_MARK, _PAIR_MARK = b"\ndartlit-manifest\n", b"\ndartlit-pair\n"
 
 
 def _digest(param: str) -> str:
@@ -23,6 +26,14 @@ def _digest(param: str) -> str:
 def trailer(manifest: Manifest, param: str) -> bytes:
     """It names its graph too: ncnn crashes on a .param that is not the weights' own."""
     return _MARK + f"{_digest(param)}\n{manifest.model_dump_json()}".encode()
+
+
+def carrying(weights: bytes, pair: Path) -> bytes:
+    """With the two files of another export between the weights and their trailer."""
+    start, mark, end = weights.rpartition(_MARK)
+    return (
+        start + _PAIR_MARK + b" ".join(b64encode(file.read_bytes()) for file in ncnn_files(pair)) + mark + end
+    )
 
 
 def _read_graph(graph: Path) -> str:
@@ -46,8 +57,23 @@ def is_our_graph(graph: Path) -> bool:
     return weights.is_file() and _read_trailer(weights)[0] == _digest(_read_graph(graph))
 
 
+def open_ncnn(path: Path, threads: int | None) -> Backend:
+    single = NcnnBackend(path, threads)
+    _, mark, carried = ncnn_files(path)[1].read_bytes().rpartition(_MARK)[0].rpartition(_PAIR_MARK)
+
+    def open_pair() -> Backend:
+        # ncnn copies weights only from a file.
+        with TemporaryDirectory() as folder:
+            pair = Path(folder, path.name)
+            for file, text in zip(ncnn_files(pair), carried.split(), strict=False):
+                file.write_bytes(b64decode(text))
+            return NcnnBackend(pair, threads, pair=True)
+
+    return TwoGraphs(single, open_pair) if mark else single
+
+
 class NcnnBackend(Backend):
-    def __init__(self, path: Path, threads: int | None = None) -> None:
+    def __init__(self, path: Path, threads: int | None, pair: bool = False) -> None:
         graph, weights = ncnn_files(path)
         for file in (graph, weights):
             if not file.is_file():
@@ -66,13 +92,13 @@ class NcnnBackend(Backend):
         self._path, self._outputs = graph, sorted(self._net.output_names())
         form, gives_rows = self.manifest.input, self._outputs == [ROWS_NAME]
         stated = (form.layout, form.dtype, form.before, self.manifest.output == "rows")
-        if stated != ("nchw", "float32", False, gives_rows):
+        if stated != ("nchw", "float32", pair, gives_rows):
             raise DartlitError(
                 f"{graph} does not fit its manifest: its graph takes nchw float32, and gives {self._outputs}"
             )
 
     def run(self, image: Pixels) -> list[Floats]:
-        planes = self.manifest.input.prepare(image)[0]
+        planes = np.vstack([self.manifest.input.prepare(picture)[0] for picture in split_pair(image)])
         with self._net.create_extractor() as extractor:
             extractor.input(INPUT_NAME, ncnn.Mat(planes))
             statuses, blobs = zip(*map(extractor.extract, self._outputs), strict=True)

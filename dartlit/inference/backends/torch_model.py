@@ -41,5 +41,4 @@ class TorchBackend(Backend):
         # TF32 would move points by more than an export's check allows.
         with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
             maps = self._net(pixels_to_input(pixels, self.manifest.input))
-        wanted = maps[len(maps) // 2 :] if image.shape[2] > 3 else maps
-        return [head[0].cpu().numpy() for head in wanted]
+        return [head[0].cpu().numpy() for head in maps]

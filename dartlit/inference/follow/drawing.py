@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from dartlit.domain.arrays import Pixels
-from dartlit.domain.homography import fit_homography, project
+from dartlit.domain.framing import Box
 from dartlit.domain.selection import Prediction
 from dartlit.inference.follow.tracker import Tracker
 from dartlit.media.drawing import add_caption, draw_prediction
@@ -16,15 +16,16 @@ _MOST_HEIGHT = 720
 
 
 def draw_camera(tracker: Tracker, camera: int, frame: object, height: int = _MOST_HEIGHT) -> Pixels:
-    pixels, board = as_photo(frame).pixels, tracker.model.manifest.board
+    pixels = as_photo(frame).pixels
     if len(pixels) > height:
         pixels = _resized(pixels, height)
     if (placement := tracker.watchers[camera].placement) is None:
         return pixels
-    calibration = placement.window.to_image(placement.calibration)
     tips_mm = np.reshape([throw.xy_mm for throw in tracker.visits.throws], (-1, 2))
-    tips = project(fit_homography(board.calibration_mm, calibration), tips_mm)
-    return draw_prediction(pixels, Prediction(calibration, tips, np.ones(len(tips))), board)
+    tips = placement.projection.to_image(tips_mm)
+    seen = Prediction(placement.calibration, tips, np.ones(len(tips)), (), tracker.board, placement.lens)
+    frame_in_window = Box.around(placement.window.from_image(np.array([[0, 0], [1, 1]])))
+    return draw_prediction(pixels, seen.within(frame_in_window))
 
 
 def draw_cameras(tracker: Tracker, frames: Sequence[object], caption: str) -> Pixels:

@@ -6,6 +6,7 @@ from dartlit.domain.board import Board
 from dartlit.domain.visits import Takeout, Throw
 from dartlit.domain.warnings import WarningCode
 from dartlit.domain.wires import nearest_wire
+from dartlit.inference.record import Geometry
 
 
 class When(TypedDict):
@@ -13,7 +14,7 @@ class When(TypedDict):
     time: float | None
 
 
-class BoardEvent(When):
+class BoardEvent(When, Geometry):
     event: Literal["board"]
     camera: int
     calibration: list[list[float]]

@@ -59,6 +59,10 @@ class MotionGate:
     def mark_seen(self, time: float) -> None:
         self._seen, self._calm_at, self.changed = self._latest, time, False
 
+    def forget(self) -> None:
+        """The next settled picture counts as changed."""
+        self._seen = None
+
     def _differ(self, thumb: Thumbnail, other: Thumbnail | None) -> bool:
         if other is None:
             return True

@@ -1,24 +1,29 @@
 """Where the board is in one camera's frames."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from dartlit.domain.arrays import Floats, Pixels
-from dartlit.domain.board import SECTORS, STANDARD_BOARD
+from dartlit.domain.board import SECTORS, STANDARD_BOARD, Board
 from dartlit.domain.framing import Box, ring_box, window_for
 from dartlit.domain.homography import fit_homography, project
 from dartlit.domain.orientation import Turn, is_mirrored
+from dartlit.domain.projection import Lens, Projection
 from dartlit.domain.selection import Prediction
-from dartlit.domain.warnings import WarningCode
+from dartlit.domain.warnings import WarningCode, why_unscorable
+from dartlit.inference.calibrate import calibrate
 from dartlit.inference.detector import Detector
-from dartlit.inference.locate import locate
+from dartlit.inference.orient import orient
+from dartlit.inference.see import see
 from dartlit.media.photo import Photo
 
 # As a share of the window: a fit that is further than this from the mean of those before is not averaged in.
 _AGREES = 0.012
-_LEAST_WEIGHT = 0.15
+_LEAST_WEIGHT, _MOST_BOARDS = 0.15, 9
 _BOARD = STANDARD_BOARD.calibration_mm
 _TURNS = np.array(
     [[Turn(own, mirrored).of(_BOARD) for own in range(len(SECTORS))] for mirrored in (False, True)]
@@ -31,16 +36,38 @@ class Placement:
     calibration: Floats  # in fractions of the window
     size: tuple[int, int]  # of the frames
     warnings: tuple[WarningCode, ...]
+    lens: Lens  # in fractions of the window too
+    boards: tuple[Board, ...]  # as the latest fits measured it
     fits: int = 1
 
     @classmethod
     def find(cls, model: Detector, photo: Photo) -> Self | None:
-        located = locate(model, photo)
-        if located is None or located.prediction.calibration is None:
+        located = see(model, photo)
+        if (calibration := located.prediction.calibration) is None:
             return None
-        window = window_for(located.ring, model.manifest.framing)
+        window = window_for(ring_box(calibration), model.manifest.framing)
         warnings = tuple(code for code in located.prediction.warnings if code != "more_darts")
-        return cls(window, window.from_image(located.prediction.calibration), photo.size, warnings)
+        seen = located.prediction
+        return cls(
+            window,
+            window.from_image(calibration),
+            photo.size,
+            warnings,
+            seen.lens.within(window),
+            (seen.board,),
+        )
+
+    @property
+    def board(self) -> Board:
+        return median_board(self.boards)
+
+    @property
+    def projection(self) -> Projection:
+        return Projection(self.calibration, self.board, self.lens)
+
+    @property
+    def is_scorable(self) -> bool:
+        return not why_unscorable(self.warnings)
 
     @property
     def calibration_px(self) -> Floats:
@@ -55,30 +82,46 @@ class Placement:
 
     def turned_as(self, earlier: "Placement") -> Self:
         """For a board that has moved, and whose numerals cannot be read."""
-        wanted = self.window.from_image(earlier.window.to_image(earlier.calibration))
-        return replace(self, calibration=_nearest_turn(self.calibration, wanted))
+        others = tuple(code for code in self.warnings if code != "twenty_unknown")
+        return replace(self._turned_to(earlier.window.to_image(earlier.calibration)), warnings=others)
+
+    def _turned_to(self, in_frame: Floats) -> Self:
+        own, wanted = map(self.lens.straighten, (self.calibration, self.window.from_image(in_frame)))
+        return replace(self, calibration=self.lens.bend(_nearest_turn(own, wanted)))
 
     def agrees_with(self, fit: Floats) -> bool:
         """`fit` is a net's, which knows the wires and not the turn."""
         return bool(np.abs(_nearest_turn(fit, self.calibration) - self.calibration).max() <= _AGREES)
 
-    def refined(self, fit: Floats | None) -> Self:
+    def refined(self, fit: Floats | None, image: Pixels, model: Detector) -> Self:
+        """The mean of this and the fits before, of the lens and the rings too."""
         if fit is None or not self.agrees_with(fit):
             return self
-        gap = _nearest_turn(fit, self.calibration) - self.calibration
-        weight = max(1 / (self.fits + 1), _LEAST_WEIGHT)
-        return replace(self, calibration=self.calibration + weight * gap, fits=self.fits + 1)
+        found = Projection(_nearest_turn(fit, self.calibration), model.board or STANDARD_BOARD, self.lens)
+        new = calibrate(image, found.with_distortion(0), measure_rings=model.board is None)
+        weight, distortion = max(1 / (self.fits + 1), _LEAST_WEIGHT), self.lens.distortion
+        return replace(
+            self,
+            calibration=self.calibration + weight * (new.calibration - self.calibration),
+            lens=self.lens._replace(distortion=distortion + weight * (new.lens.distortion - distortion)),
+            boards=(*self.boards, new.board)[-_MOST_BOARDS:],
+            fits=self.fits + 1,
+        )
 
     def reread(self, model: Detector, frame: Pixels) -> Self:
         """Numerals that are hidden for now change nothing."""
         seen = Prediction(self.window.to_image(self.calibration), np.empty((0, 2)), np.empty(0))
-        seen = model.reorient(seen, frame)
+        seen = orient(seen, frame, model.twenty_degrees)
         if seen.calibration is None or "numerals_unread" in seen.warnings:
             return self
-        others = tuple(code for code in self.warnings if not code.startswith("numerals"))
-        return replace(
-            self, calibration=self.window.from_image(seen.calibration), warnings=seen.warnings + others
-        )
+        others = tuple(code for code in self.warnings if not code.startswith(("numerals", "twenty")))
+        return replace(self._turned_to(seen.calibration), warnings=seen.warnings + others)
+
+
+def median_board(boards: Sequence[Board]) -> Board:
+    """By how far its wires lie from the usual ones, so that a majority decides whether they differ."""
+    ranked = sorted(boards, key=lambda board: math.dist(board.radii_mm, STANDARD_BOARD.radii_mm))
+    return ranked[(len(ranked) - 1) // 2]
 
 
 def _nearest_turn(fit: Floats, wanted: Floats) -> Floats:

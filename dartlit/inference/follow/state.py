@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.board import STANDARD_BOARD, Board
+from dartlit.domain.projection import Projection
 from dartlit.domain.warnings import WarningCode
 
 
@@ -13,7 +15,7 @@ class BoardView(NamedTuple):
     frame_size: tuple[int, int]
     warnings: tuple[WarningCode, ...]
     crop: Pixels  # of the last settled picture
-    crop_calibration: Floats  # in fractions of the crop
+    projection: Projection  # between fractions of the crop and the board
 
 
 class CameraState(NamedTuple):
@@ -26,3 +28,4 @@ class CameraState(NamedTuple):
 class FollowerState(NamedTuple):
     cameras: tuple[CameraState, ...]
     darts: int  # thrown since the last takeout
+    board: Board = STANDARD_BOARD  # on which throws are scored

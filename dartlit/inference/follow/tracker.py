@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dartlit.domain.board import STANDARD_BOARD, Board
 from dartlit.domain.framing import WHOLE, Box
 from dartlit.domain.visits import Visits
 from dartlit.inference.detector import Detector
-from dartlit.inference.follow.events import Event, When, event_of
+from dartlit.inference.follow.events import BoardEvent, Event, When, event_of
 from dartlit.inference.follow.motion import MotionGate, thumbnail
-from dartlit.inference.follow.placement import Placement
+from dartlit.inference.follow.placement import Placement, median_board
 from dartlit.inference.follow.state import BoardView, CameraState, FollowerState
 from dartlit.inference.follow.watcher import Watcher
+from dartlit.inference.record import geometry_of
 from dartlit.media.photo import as_photo, grey_of
 
 # How long a camera that has settled waits for the others, and when one that is silent counts as unplugged.
@@ -61,14 +63,21 @@ class Tracker:
     def model(self) -> Detector:
         return self.watchers[0].model
 
+    @property
+    def board(self) -> Board:
+        """The one that the model was told of, or the one that most cameras measure."""
+        measured = [watcher.placement.board for watcher in self.watchers if watcher.placement]
+        return self.model.board or median_board(measured or [STANDARD_BOARD])
+
     def state(self) -> FollowerState:
-        return FollowerState(tuple(map(self._state_of, self.watchers)), len(self.visits.throws))
+        return FollowerState(tuple(map(self._state_of, self.watchers)), len(self.visits.throws), self.board)
 
     def set_twenty(self, camera: int, degrees: float | None) -> None:
         """Says which way the 20 is in one camera's frames. With None, its numerals are read again."""
         watcher, model = self.watchers[camera], self.model.with_twenty(degrees)
         if camera in self._latest:
             watcher.reorient(model, as_photo(self._latest[camera]))
+            self._feeds[camera].gate.forget()
         else:
             watcher.model = model
 
@@ -106,12 +115,11 @@ class Tracker:
             watcher.camera in throw.witnesses and seen.standing.get(throw.serial, True)
             for throw in self.visits.throws
         )
-        board = BoardView(*in_frames, watcher.backdrop.before, placement.calibration)
+        board = BoardView(*in_frames, watcher.backdrop.before, placement.projection)
         return CameraState(board, watcher.blocked_since is not None, is_up_to_date)
 
     def _look(self, frames: dict[int, object], quiet: list[Watcher], when: When) -> list[Event]:
-        manifest = self.model.manifest
-        photos = {camera: as_photo(frame, manifest.input.size) for camera, frame in frames.items()}
+        photos = {camera: as_photo(frame, self.model.manifest.input.size) for camera, frame in frames.items()}
         seen = {watcher.camera: watcher.unchanged() for watcher in quiet}
         seen |= {camera: self.watchers[camera].observe(own, when["time"]) for camera, own in photos.items()}
         happened = self.visits.update({camera: own for camera, own in seen.items() if own is not None})
@@ -119,7 +127,7 @@ class Tracker:
         for camera in photos:
             self.watchers[camera].remember(self.visits.throws)
             events += self._board_news(camera, when)
-        return events + [event_of(own, when, manifest.board) for own in happened]
+        return events + [event_of(own, when, self.board) for own in happened]
 
     def _board_news(self, camera: int, when: When) -> list[Event]:
         now, told = self.watchers[camera].placement, self._announced.get(camera)
@@ -129,11 +137,17 @@ class Tracker:
         if (
             told
             and told.warnings == now.warnings
+            and (told.board == STANDARD_BOARD) == (now.board == STANDARD_BOARD)
             and np.abs(points - told.calibration_px).max() < _MOVED * np.ptp(points, axis=0).max()
         ):
             return []
         self._announced[camera] = now
-        calibration, warnings = points.round(3).tolist(), list(now.warnings)
-        return [
-            {"event": "board", **when, "camera": camera, "calibration": calibration, "warnings": warnings}
-        ]
+        event = BoardEvent(
+            event="board",
+            **when,
+            camera=camera,
+            calibration=points.round(3).tolist(),
+            warnings=list(now.warnings),
+            **geometry_of(now.projection),
+        )
+        return [event]

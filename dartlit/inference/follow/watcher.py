@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from dartlit.domain.arrays import Floats, Pixels
+from dartlit.domain.arrays import Pixels
 from dartlit.domain.fusion import Measurement
-from dartlit.domain.homography import fit_homography, project
+from dartlit.domain.homography import fit_homography
+from dartlit.domain.projection import Projection
 from dartlit.domain.verify import shows_board
 from dartlit.domain.visits import Observation, Throw
 from dartlit.inference import change
@@ -52,11 +53,8 @@ class Watcher:
         return self.blocked_since is not None and time - self.blocked_since >= _BLOCKED_SECONDS
 
     def unchanged(self) -> Observation | None:
-        return (
-            None
-            if self.backdrop is None or self.blocked_since is not None
-            else Observation(False, (), self._standing)
-        )
+        can_see = self.placement and self.placement.is_scorable and self.blocked_since is None
+        return Observation(False, (), self._standing) if can_see else None
 
     def observe(self, photo: Photo, time: float | None) -> Observation | None:
         """`time` is None for a still. `remember` must follow an observation."""
@@ -67,6 +65,10 @@ class Watcher:
             self.blocked_since = time
             return None
         placement, backdrop, image = found
+        if not placement.is_scorable:
+            # The picture before is kept, so the darts that stand are scored once the 20 is known.
+            self.placement, self.backdrop = placement, backdrop
+            return None
         may_wait = time is not None and not self.is_overdue(time)
         is_covered = may_wait and _is_covered(image, backdrop, placement)
         self._looks += 1
@@ -78,7 +80,7 @@ class Watcher:
         if seen.shows_arm and time is not None:
             seen = seen._replace(tips=[])
         self.backdrop, self.blocked_since = backdrop, None
-        self.placement = placement.refined(seen.calibration)
+        self.placement = placement.refined(seen.calibration, image, self.model)
         return self._report(seen, image, self.placement)
 
     def remember(self, throws: list[Throw]) -> None:
@@ -112,7 +114,9 @@ class Watcher:
             return None
         image = photo.as_input(self.placement.window)
         self.backdrop = Backdrop.of(image)
-        return self._report(first_look(self.model, image), image, self.placement) if scores else None
+        if not (scores and self.placement.is_scorable):
+            return None
+        return self._report(first_look(self.model, image), image, self.placement)
 
     def _find_again(
         self, placement: Placement, backdrop: Backdrop, photo: Photo
@@ -136,7 +140,7 @@ class Watcher:
         found = Placement.find(self.model, photo)
         if found is None:
             return None
-        if "numerals_unread" in found.warnings:
+        if "numerals_unread" in found.warnings and placement.is_scorable:
             found = found.turned_as(placement)
         image, warp = photo.as_input(found.window), fit_homography(found.calibration, placement.calibration)
         return found, backdrop.moved(warp, image).lit_as(image), image
@@ -149,12 +153,11 @@ class Watcher:
         return fit is None or placement.agrees_with(fit)
 
     def _report(self, seen: Look, image: Pixels, placement: Placement) -> Observation:
-        to_board = fit_homography(placement.calibration, self.model.manifest.board.calibration_mm)
-        self._new = [(self._measure(tip, to_board), tip.footprint) for tip in seen.tips]
+        self._new = [(self._measure(tip, placement.projection), tip.footprint) for tip in seen.tips]
         self._seen, self._standing = (image, seen.stirred), dict(seen.standing)
         return Observation(True, [measurement for measurement, _ in self._new], seen.standing)
 
-    def _measure(self, tip: NewTip, to_board: Floats) -> Measurement:
+    def _measure(self, tip: NewTip, projection: Projection) -> Measurement:
         """A pixel spans more of the board along the line of sight, and a tip is least sure along its dart."""
         xy, step = tip.footprint.tip, 1e-3
         covariance = _ACROSS * _ALONG * np.eye(2)
@@ -163,8 +166,8 @@ class Watcher:
             if slender > _SLENDER:
                 along = _ALONG if tip.confidence else change.NEAR_TIP / 3
                 covariance = _ACROSS**2 * np.eye(2) + along**2 * np.outer(axis, axis)
-        xy_mm = project(to_board, xy)
-        jacobian = (project(to_board, xy + step * np.eye(2)) - xy_mm).T / step
+        xy_mm = projection.to_board(xy)
+        jacobian = (projection.to_board(xy + step * np.eye(2)) - xy_mm).T / step
         precision = np.linalg.inv(jacobian @ covariance @ jacobian.T) * max(tip.confidence, 0.05)
         return Measurement(self.camera, xy_mm, precision, tip.confidence, tip.evidence)
 

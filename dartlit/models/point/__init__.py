@@ -1,7 +1,7 @@
 """`model=point`: heat maps with Hough voting, and a board fitted to its landmarks by RANSAC."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -10,6 +10,7 @@ from dartlit.data.datasets.source import Images
 from dartlit.domain.arrays import Floats
 from dartlit.media.input_form import InputForm
 from dartlit.models.family import BackboneFamily
+from dartlit.models.point.barrel_coder import BarrelCoder
 from dartlit.models.point.board_fit import roll_of
 from dartlit.models.point.coder import STRIDE, VoteCoder
 from dartlit.models.point.tta import TtaVoteCoder
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 class Point(BackboneFamily):
     patch_stride = STRIDE
-    net_keys = (*BackboneFamily.net_keys, "far_context")
+    net_keys = (*BackboneFamily.net_keys, "far_context", "design")
 
     name: str = "point"
     # The angle on the board that is up in the image. Training fills it in from the labels.
@@ -33,17 +34,24 @@ class Point(BackboneFamily):
     before: bool = Field(default=False, exclude_if=lambda before: not before)
     # A further stage, with which a cell sees about 370 px and not 170.
     far_context: bool = Field(default=False, exclude_if=lambda far: not far)
+    # Whose cells vote: those at a tip in a small net, or those along a dart's front in a deeper one.
+    design: Literal["tips", "barrels"] = Field(default="tips", exclude_if=lambda design: design == "tips")
 
     @model_validator(mode="after")
     def _own_backbone_for_pairs(self) -> Self:
         if self.before and self.backbone:
             raise ValueError("a timm backbone takes one picture: add model.before=false")
+        if self.design == "barrels" and self.backbone:
+            raise ValueError("a timm backbone needs model.design=tips")
         return self
 
     def build_net(self) -> "nn.Module":
+        from dartlit.models.point.deep_net import DeepPointNet
         from dartlit.models.point.net import PointNet, TimmPointNet
         from dartlit.models.point.pair import PairNet
 
+        if self.design == "barrels":
+            return DeepPointNet(self.width, self.before)
         if self.backbone:
             return TimmPointNet(self.width, self.far_context, self.backbone)
         return (PairNet if self.before else PointNet)(self.width, self.far_context)
@@ -63,7 +71,7 @@ class Point(BackboneFamily):
         )
 
     def coder(self, input_size: int) -> VoteCoder:
-        kind = TtaVoteCoder if self.second_look else VoteCoder
+        kind = BarrelCoder if self.design == "barrels" else TtaVoteCoder if self.second_look else VoteCoder
         return kind(input_size, self.box_size, self.roll_degrees or 0.0)
 
     def fitted_to(self, boards: Sequence[Floats]) -> Self:
@@ -72,16 +80,13 @@ class Point(BackboneFamily):
         mean = np.exp(1j * np.radians([roll_of(points) for points in boards])).mean()
         return self.model_copy(update={"roll_degrees": round(float(np.angle(mean, deg=True)), 1)})
 
+    def degrees_off(self, calibration: Floats) -> float:
+        return (roll_of(calibration) - (self.roll_degrees or 0) + 180) % 360 - 180
+
     def task(self, loss: "Loss", images: Images, pasted: bool) -> "Task":
         from dartlit.data.datasets.rendered import LifelikeImages
-        from dartlit.models.point.pair import PairTask, ScenePairs
-        from dartlit.models.point.whole_dart import WholeDartTask
+        from dartlit.models.point.task import PointTask
 
-        task = super().task(loss, images, pasted)
         # Only lifelike scenes say where the rest of each dart is.
-        if isinstance(images, LifelikeImages) and not pasted:
-            if getattr(loss, "whole_dart", 0):
-                task = WholeDartTask(images, self.before)
-            elif self.before:
-                task = ScenePairs(images)
-        return PairTask(task) if self.before else task
+        has_joints = isinstance(images, LifelikeImages) and not pasted
+        return PointTask(whole_darts=has_joints and bool(getattr(loss, "whole_dart", 0)), pairs=self.before)

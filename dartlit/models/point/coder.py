@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dartlit.data.sample import Darts, DartState, Sample
 from dartlit.domain.arrays import Floats, Ints
 from dartlit.domain.detections import CALIBRATION_CLASSES, DART, Detections, Keypoints
 from dartlit.models.coder import Coder, frame_keypoints
@@ -18,7 +19,7 @@ TIP, CORNER, BULL = 0, 1, 3
 CHANNELS = LANDMARK_OFFSET.stop
 
 # Nearness falls from 1 to 0 between these distances, in cells.
-_NEAR, _FAR = 0.8, 1.6
+NEAR, FAR = 0.8, 1.6
 # In radii of the double ring. What looks like a tip beyond it is furniture, and would take a dart's place.
 _RIM = 1.4
 _MOST_BULLS = 2
@@ -29,31 +30,59 @@ class VoteCoder(Coder):
     roll_degrees: float = 0.0
 
     @property
+    def grid(self) -> int:
+        return self.input_size // STRIDE
+
+    @property
     def outputs(self) -> dict[str, tuple[int, ...]]:
-        return {"votes": (CHANNELS, self.input_size // STRIDE, self.input_size // STRIDE)}
+        return {"votes": (CHANNELS, self.grid, self.grid)}
 
     def encode(self, keypoints: Keypoints) -> list[Floats]:
         """One target `[8, G, G]`. The landmarks follow from the four calibration points."""
-        target = np.zeros(self.outputs["votes"], dtype=np.float32)
-        grid, framed = target.shape[-1], frame_keypoints(keypoints)
-        tips = framed.xy[framed.classes == DART]
-        _mark(target, tips * grid, np.full(len(tips), TIP), TIP_OFFSET)
+        framed = frame_keypoints(keypoints)
+        return [self.encode_darts(Darts.at(framed.xy[framed.classes == DART]), keypoints)]
+
+    def encode_darts(self, darts: Darts, keypoints: Keypoints) -> Floats:
+        """Of the keypoints, only the calibration points count."""
+        target = self._blank_target()
+        self.mark_darts(target, darts)
         points = dict(zip(keypoints.classes.tolist(), keypoints.xy, strict=True))
         if set(CALIBRATION_CLASSES) <= set(points):
             landmarks = np.vstack(landmarks_of(np.array([points[kind] for kind in CALIBRATION_CLASSES])))
-            _mark(target, landmarks * grid, np.append(CORNER + CORNER_KINDS, BULL), LANDMARK_OFFSET)
-        return [target]
+            _mark(target, landmarks * self.grid, np.append(CORNER + CORNER_KINDS, BULL), LANDMARK_OFFSET)
+        return target
+
+    def _blank_target(self) -> Floats:
+        return np.zeros(self.outputs["votes"], np.float32)
+
+    def mark_darts(self, target: Floats, darts: Darts) -> None:
+        """In the place of those that the target had."""
+        target[TIP] = target[TIP_OFFSET] = 0
+        _mark(target, darts.tips * self.grid, np.full(len(darts), TIP), TIP_OFFSET)
+
+    def encode_pair(self, sample: Sample, of_all: Floats) -> list[Floats]:
+        """The targets of `pair_outputs`. `of_all` is that of all the sample's darts."""
+        of_new = of_all.copy()
+        self.mark_darts(of_new, sample.darts.that(DartState.CAME))
+        return [of_new]
 
     def read_targets(self, targets: Sequence[Floats]) -> Detections:
-        logits = targets[0].copy()
+        return self.decode([self._as_map(targets[0])], 0.5)
+
+    def _as_map(self, target: Floats) -> Floats:
+        logits = target.copy()
         nearness = logits[NEARNESS].clip(1e-4, 1 - 1e-4)
         logits[NEARNESS] = np.log(nearness / (1 - nearness))
-        return self.decode([logits], 0.5)
+        return logits
+
+    def tips(self, head: Floats) -> tuple[Floats, Floats]:
+        """As fractions of the image, and their confidences."""
+        return _points(head, TIP, TIP_OFFSET)
 
     def decode(self, maps: Sequence[Floats], least_confidence: float) -> Detections:
         """The tips, and the four calibration points of the board that fits the landmarks."""
         (head,) = maps
-        xy, confidences = _points(head, TIP, TIP_OFFSET)
+        xy, confidences = self.tips(head)
         classes = np.full(len(xy), DART)
         if board := self._fit_board(head):
             on_board = board.radii_of(xy) < _RIM
@@ -80,11 +109,11 @@ def _mark(target: Floats, points: Floats, channels: Ints, offset: slice) -> None
     cells = np.floor(points).astype(int)[:, None] + np.stack(np.meshgrid(steps, steps), axis=2).reshape(-1, 2)
     offsets = points[:, None] - (cells + 0.5)
     distances = np.linalg.norm(offsets, axis=2)
-    point, cell = np.nonzero((distances < _FAR) & ((cells >= 0) & (cells < target.shape[-1])).all(axis=2))
+    point, cell = np.nonzero((distances < FAR) & ((cells >= 0) & (cells < target.shape[-1])).all(axis=2))
     nearest_last = np.argsort(-distances[point, cell], kind="stable")
     point, cell = point[nearest_last], cell[nearest_last]
     column, row = cells[point, cell].T
-    target[channels[point], row, column] = np.minimum((_FAR - distances[point, cell]) / (_FAR - _NEAR), 1)
+    target[channels[point], row, column] = np.minimum((FAR - distances[point, cell]) / (FAR - NEAR), 1)
     target[offset, row, column] = offsets[point, cell].T
 
 

@@ -1,5 +1,7 @@
 """A small net for points. It sees only what is near a cell, so it trains on patches and runs on a photo."""
 
+from abc import ABC, abstractmethod
+
 import torch
 from torch import Tensor, nn
 
@@ -12,7 +14,7 @@ _EMPTY_CELL_LOGIT = -4.5
 FAR_LAYERS = "far."
 
 
-class _Residual(nn.Sequential):
+class Residual(nn.Sequential):
     def forward(self, features: Tensor) -> Tensor:
         refined: Tensor = super().forward(features)  # type: ignore[no-untyped-call]
         return features + refined
@@ -23,10 +25,10 @@ def _far_context(channels: int) -> nn.Module:
     wide = 8 * round(channels * 5 / 3 / 8)
     back = upsample_block(wide, channels)
     nn.init.zeros_(back.get_parameter("0.1.weight"))
-    return _Residual(
+    return Residual(
         conv_block(channels, wide, stride=2),
-        _Residual(conv_block(wide, wide)),
-        _Residual(conv_block(wide, wide)),
+        Residual(conv_block(wide, wide)),
+        Residual(conv_block(wide, wide)),
         back,
     )
 
@@ -37,7 +39,22 @@ def heat_map_layer(inputs: int, outputs: int, nearness: slice) -> nn.Conv2d:
     return output_layer(inputs, bias)
 
 
-class PointNet(nn.Module):
+class FeatureNet(nn.Module, ABC):
+    """Reads its maps out of one map of features, to which training can add heads of its own."""
+
+    feature_channels: int
+
+    @abstractmethod
+    def features(self, images: Tensor) -> Tensor: ...
+
+    @abstractmethod
+    def read_out(self, features: Tensor, images: Tensor) -> list[Tensor]: ...
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        return self.read_out(self.features(images), images)
+
+
+class PointNet(FeatureNet):
     """RGB in 0..1, `[B, 3, S, S]`, to one raw map `[B, 8, S / 8, S / 8]`."""
 
     def __init__(self, width: float, far_context: bool) -> None:
@@ -56,12 +73,12 @@ class PointNet(nn.Module):
             conv_block(at_2, at_4, stride=2),
             conv_block(at_4, at_4),
             conv_block(at_4, at_8, stride=2),
-            _Residual(conv_block(at_8, at_8)),
+            Residual(conv_block(at_8, at_8)),
         )
         self.context = nn.Sequential(
             conv_block(at_8, at_16, stride=2),
-            _Residual(conv_block(at_16, at_16)),
-            _Residual(conv_block(at_16, at_16)),
+            Residual(conv_block(at_16, at_16)),
+            Residual(conv_block(at_16, at_16)),
             upsample_block(at_16, at_8),
         )
 
@@ -77,9 +94,6 @@ class PointNet(nn.Module):
     def features(self, images: Tensor) -> Tensor:
         features: Tensor = self.head[1](self.head[0](self._trunk(images)))
         return features
-
-    def forward(self, images: Tensor) -> list[Tensor]:
-        return self.read_out(self.features(images), images)
 
     def read_out(self, features: Tensor, images: Tensor) -> list[Tensor]:
         return [self.head[-1](features)]

@@ -5,20 +5,16 @@ one more image is tiled with views of the tips, and all their votes are counted 
 """
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from dartlit.domain.arrays import Floats, Ints, Pixels
+from dartlit.domain.arrays import Floats, Ints, Pixels, Places
 from dartlit.domain.detections import DART, Detections
 from dartlit.domain.selection import Selection
 from dartlit.models.coder import RunNet
 from dartlit.models.point.coder import STRIDE, TIP, TIP_OFFSET, VoteCoder
 from dartlit.models.point.hough import Votes, cast_votes, count_votes
-
-Points: TypeAlias = NDArray[np.complex128]  # x + iy, in cells
 
 # A confidence this close to the threshold could as well lie on its other side.
 _DOUBT = 0.2
@@ -45,7 +41,7 @@ class TtaVoteCoder(VoteCoder):
 def _vote_again(xy: Floats, image: Pixels, head: Floats, across: int, run: RunNet) -> Detections:
     """`head` is the map of `image`, and the second image has `across` tiles a side."""
     grid = head.shape[-1]
-    tips: Points = grid * (xy @ np.array([1, 1j]))
+    tips: Places = grid * (xy @ np.array([1, 1j]))
     tile, tip_of_tile = grid // across, np.arange(across**2) % len(tips)
     turns, shifts = _views(tips[tip_of_tile], tile)
 
@@ -64,7 +60,7 @@ def _vote_again(xy: Floats, image: Pixels, head: Floats, across: int, run: RunNe
     return Detections(xy, confidences, np.full(len(xy), DART))
 
 
-def _views(tips: Points, tile: int) -> tuple[Points, Points]:
+def _views(tips: Places, tile: int) -> tuple[Places, Places]:
     """A place p in the tile of each tip is p × turn + shift in the image."""
     # The same every time, so that a photo always gives the same score.
     turn, zoom, x, y = np.random.default_rng(0).uniform(-1, 1, (len(tips), 4)).T
@@ -72,7 +68,7 @@ def _views(tips: Points, tile: int) -> tuple[Points, Points]:
     return turns, tips - (tile / 2 * (1 + 1j) + x + 1j * y) * turns
 
 
-def _tiled(image: Pixels, turns: Points, shifts: Points, tile: int) -> Pixels:
+def _tiled(image: Pixels, turns: Places, shifts: Places, tile: int) -> Pixels:
     tiled, side = np.zeros_like(image), tile * STRIDE
     # OpenCV has pixel centres at integers.
     shifts_px = STRIDE * shifts + (turns - 1) * (0.5 + 0.5j)
@@ -85,7 +81,7 @@ def _tiled(image: Pixels, turns: Points, shifts: Points, tile: int) -> Pixels:
     return tiled
 
 
-def _nearest(places: Points, tips: Points) -> Ints:
+def _nearest(places: Places, tips: Places) -> Ints:
     """The index of a tip for each place, or -1 where none is in reach."""
     distances = np.abs(places[:, None] - tips)
     return np.where(distances.min(axis=1) < _REACH, distances.argmin(axis=1), -1)

@@ -5,7 +5,8 @@ from pathlib import Path
 from dartlit.errors import DartlitError
 
 STARTER = Path("starter")
-SINGLE_EXPORT, PAIR_EXPORT = (Path(__file__).with_name(name) for name in ("model.onnx", "pair.onnx"))
+# On the CPU it runs as this export, which needs no torch and starts sooner.
+EXPORT = Path(__file__).with_name("model.onnx")
 
 
 def is_starter(path: Path) -> bool:

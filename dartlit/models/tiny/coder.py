@@ -37,8 +37,8 @@ class GridCoder(BoxCoder):
         return self.box_size * self.input_size / min(self.strides)
 
     def for_patches(self, side: int) -> Self:
-        """A target's box is a share of what the net sees."""
-        return replace(self, box_size=self.box_size * self.input_size / side)
+        """A point beside a patch is not clamped into it."""
+        return replace(super().for_patches(side), edge_margin=1e-9)
 
     def encode(self, keypoints: Keypoints) -> list[Floats]:
         """One target `[30, G, G]` a head."""

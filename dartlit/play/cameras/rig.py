@@ -16,7 +16,8 @@ from dartlit.inference.follow.drawing import draw_camera
 from dartlit.inference.follow.events import Event
 from dartlit.inference.follow.sources import Step
 from dartlit.inference.follow.tracker import Tracker
-from dartlit.media.photo import as_photo
+from dartlit.inference.see import see
+from dartlit.media.photo import Photo, as_photo
 from dartlit.play.cameras.advice import NO_PICTURE, Advice, advise
 from dartlit.play.cameras.inputs import open_inputs
 
@@ -122,7 +123,7 @@ class Rig:
                 self._frames[camera], self._arrivals[camera] = frame, time.monotonic()
         events, self._state = self._tracker.feed(*step), self._tracker.state()
         crops = [
-            Crop(camera, seen.board.crop, seen.board.crop_calibration)
+            Crop(camera, seen.board.crop, seen.board.projection.calibration)
             for camera, seen in enumerate(self._state.cameras)
             if seen.board and seen.is_up_to_date
         ]
@@ -130,7 +131,9 @@ class Rig:
             if camera not in self._began_empty:
                 # The darts of a first still are throws.
                 is_still = step.when["time"] is None
-                self._began_empty[camera] = is_still or not len(self._model.predict(image).tips)
+                self._began_empty[camera] = is_still or not len(
+                    see(self._model, Photo(image, len(image)), cropped=True).prediction.tips
+                )
         if any(event["event"] == "takeout" for event in events):
             self._began_empty = dict.fromkeys(range(len(self._frames)), True)
         self.settled = Settled(crops, self._state.darts, all(self._began_empty.values()))

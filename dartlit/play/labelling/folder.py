@@ -16,7 +16,7 @@ from dartlit.data.labels.rows import FRACTION_RANGE, MODEL_LABELLED, Row
 from dartlit.domain.homography import check_calibration
 from dartlit.errors import DartlitError
 from dartlit.inference.detector import Detector
-from dartlit.inference.locate import locate
+from dartlit.inference.see import see
 from dartlit.media.files import is_photo, media_in, why_no_media
 from dartlit.media.photo import Photo
 from dartlit.play.games.store import STORE_FILE
@@ -108,10 +108,8 @@ class Labelling:
 
     def _predict(self, index: int) -> list[list[float]]:
         with self._model_lock:
-            found = locate(
-                self.model, Photo(self._folder / self.paths[index], self.model.manifest.input.size)
-            )
-        if found is None or found.prediction.calibration is None:
+            found = see(self.model, Photo(self._folder / self.paths[index], self.model.manifest.input.size))
+        if found.prediction.calibration is None:
             return []
         points = np.vstack([found.prediction.calibration, found.prediction.tips]).clip(*FRACTION_RANGE)
         return [[round(x, 6), round(y, 6)] for x, y in points.tolist()]

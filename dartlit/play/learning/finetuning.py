@@ -82,7 +82,7 @@ class Finetuning:
             self._is_trained = True
             output.mkdir(parents=True, exist_ok=True)
             (photos / run / weights.name).replace(weights)
-        self._command(photos, "export", weights, "--before", "--any-size", "--output", export)
+        self._command(photos, "export", weights, "--output", export)
         models = "--model", old.absolute() if old.exists() else old, "--model", export
         printed = self._command(photos, "evaluate", *models, *_JUDGED_ROWS, "--json")
         figures = next(json.loads(line) for line in printed if line.startswith("{"))

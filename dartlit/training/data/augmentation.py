@@ -1,16 +1,16 @@
-"""Runs albumentations on an image and its keypoints, with draws that the caller seeds."""
+"""Runs albumentations on a sample, with draws that the caller seeds."""
 
 import random
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 
 import albumentations
-import cv2
 import numpy as np
 
-from dartlit.domain.arrays import Pixels
-from dartlit.domain.detections import Keypoints
-from dartlit.media.input_form import split_pair
+from dartlit.data.sample import JOINTS, Darts, Sample
+from dartlit.domain.arrays import Floats
+from dartlit.domain.detections import DART, Keypoints
 
 # These would carry the left point to the right, and so on.
 _REORDERING = (
@@ -20,6 +20,8 @@ _REORDERING = (
     albumentations.RandomRotate90,
     albumentations.D4,
 )
+# In the place of a dart's state, for a point that is no tip.
+_NO_TIP = -1
 
 
 class Augmentation:
@@ -39,18 +41,42 @@ class Augmentation:
                 list(steps),
                 keypoint_params=keypoints,
                 p=p,
-                additional_targets={"before": "image"},
+                additional_targets={"before": "image", "covered": "mask"},
                 strict=True,
             )
 
-    def __call__(self, image: Pixels, keypoints: Keypoints, seed: Sequence[int]) -> tuple[Pixels, Keypoints]:
-        rng = np.random.default_rng(seed)
+    def __call__(self, sample: Sample, rng: np.random.Generator) -> Sample:
+        """A pair's two pictures get the same steps."""
         self._pipeline.set_random_state(rng, random.Random(int(rng.integers(2**63))))
-        # Warps put pixel centres at integers. The class rides along as a third column.
-        points = np.column_stack([keypoints.xy * image.shape[1::-1] - 0.5, keypoints.classes])
-        # A pair's two pictures get the same steps.
-        pictures = dict(zip(("image", "before"), split_pair(image), strict=False))
-        result = self._pipeline(**pictures, keypoints=points)
-        image = cv2.merge([result[name] for name in pictures])
-        points = np.reshape(result["keypoints"], (-1, 3))
-        return image, Keypoints((points[:, :2] + 0.5) / image.shape[1::-1], points[:, 2].astype(int))
+        pictures = {"image": sample.image, "before": sample.before, "covered": sample.covered}
+        given = {name: picture for name, picture in pictures.items() if picture is not None}
+        result = self._pipeline(**given, keypoints=_as_table(sample))
+        changed = replace(sample, **{name: result[name] for name in given})
+        return _with_table(changed, np.reshape(result["keypoints"], (-1, 4)))
+
+
+def _as_table(sample: Sample) -> Floats:
+    """A row a known point: x and y, with pixel centres at integers, a tip's state, and the class."""
+    (xy, classes), darts = sample.calibration, sample.darts
+    states = np.full((len(darts), JOINTS), _NO_TIP)
+    states[:, 0] = darts.states
+    table = np.column_stack(
+        [
+            np.vstack([xy, darts.joints.reshape(-1, 2)]) * sample.image.shape[1::-1] - 0.5,
+            np.append(np.full(len(xy), _NO_TIP), states),
+            np.append(classes, np.full(states.size, DART)),
+        ]
+    )
+    return np.asarray(table[~np.isnan(table[:, 0])])
+
+
+def _with_table(sample: Sample, table: Floats) -> Sample:
+    xy, (states, classes) = (table[:, :2] + 0.5) / sample.image.shape[1::-1], table[:, 2:].astype(int).T
+    joints = sample.darts.joints.copy()
+    known = ~np.isnan(joints[..., 0])
+    if known.sum() == (classes == DART).sum():
+        joints[known] = xy[classes == DART]
+        darts = Darts(joints, sample.darts.states)
+    else:  # a step has dropped or repeated points, and the rest no longer line up
+        darts = replace(Darts.at(xy[states != _NO_TIP]), states=states[states != _NO_TIP])
+    return replace(sample, calibration=Keypoints(xy[classes != DART], classes[classes != DART]), darts=darts)

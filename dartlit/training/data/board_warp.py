@@ -28,7 +28,7 @@ class BoardWarp(DualTransform):  # type: ignore[misc]
 
     The board looks the same after the first kind of step, so those move the darts and leave the
     calibration points. `keep_side_views` leaves out those that would move a camera beside the board
-    to another side. Keypoints are x, y and class, with pixel centres at integers.
+    to another side. Keypoints start with x and y, with pixel centres at integers, and end with the class.
     """
 
     @validate_call

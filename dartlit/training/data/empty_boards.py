@@ -16,7 +16,7 @@ from dartlit.domain.board import Board
 from dartlit.domain.framing import ring_box, window_for
 from dartlit.errors import DartlitError
 from dartlit.inference.detector import Detector
-from dartlit.inference.locate import locate
+from dartlit.inference.see import see
 from dartlit.media.files import is_video, media_in
 from dartlit.media.photo import Photo
 from dartlit.models.starter import STARTER
@@ -55,13 +55,17 @@ class EmptyBoards:
         return Splits(train, val, []), _PhotosAndScenes(ImageFolder(self.root), board)
 
     def _label(self, starter: Detector, file: Path) -> Row | None:
-        located = locate(starter, Photo(file, starter.manifest.input.size))
-        if located is None or located.prediction.calibration is None:
+        located = see(starter, Photo(file, starter.manifest.input.size))
+        if located.prediction.calibration is None:
             logger.warning("Leaving out %s, in which no board was found", file)
             return None
         if darts := len(located.prediction.tips):
             logger.warning(
                 "The starter sees %d darts in %s. The model will learn that they are none", darts, file
+            )
+        if located.prediction.why_unscorable:
+            raise DartlitError(
+                f"the board in {file} is turned, and its numerals cannot be read: set data.twenty"
             )
         if "numerals_unread" in located.prediction.warnings:
             logger.warning(

@@ -19,6 +19,8 @@ class Loading:
     patch_share: Chance = 0.0
     patch_size: InputSize = 128
     patch_zoom: Annotated[float, Field(ge=0.5, le=2)] = 1.0
+    patch_scale: Annotated[float, Field(ge=1, le=3)] = 1.0
+    patch_turn_p: Chance = 0.0
     patch_tips_p: Chance = 0.7
     patch_calibration_p: Chance = 0.0
     mixed_batches: PositiveInt = 1

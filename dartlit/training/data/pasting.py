@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import NamedTuple
 
@@ -16,9 +16,10 @@ from pydantic import NonNegativeInt, PositiveInt
 from dartlit.common.ranges import Chance
 from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
+from dartlit.data.sample import Darts, DartState, Sample
 from dartlit.data.synthetic.cutouts import Cutout, LabelledPhoto, cut_out_darts, white_of
 from dartlit.data.synthetic.lifelike import scene
-from dartlit.data.synthetic.lifelike.pairs import PAIR_P, as_pair, draw_sample
+from dartlit.data.synthetic.lifelike.pairs import PAIR_P, draw_sample
 from dartlit.data.synthetic.lifelike.sensor import add_noise
 from dartlit.data.synthetic.lifelike.sisal import weather
 from dartlit.data.synthetic.lifelike.sprite import Sprite, lay_over
@@ -26,15 +27,14 @@ from dartlit.data.synthetic.lifelike.throws import Throws, crowd, random_tips
 from dartlit.data.synthetic.lifelike.view import View, random_distance
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.board import Board
-from dartlit.domain.detections import DART, Keypoints
 from dartlit.domain.homography import project
 
 _PHOTOS_A_FOLDER, _MOST_FOLDERS = 30, 6
 _DARTS_A_SCENE, _TREBLES_P = 10, 0.2
 # Of a board's light sectors, in the renderer's own light.
 _RENDERED_WHITE = 200
-# The share of the pasted darts that a pair's picture before shows too, beside the photo's own.
-_OLD = 0.3
+# The shares of a pair's pasted darts that stand, came and went. The photo's own stand.
+_STATE_CHANCES = (0.25, 0.55, 0.2)
 
 logger = logging.getLogger(__name__)
 
@@ -73,34 +73,48 @@ class Paster:
             count = sum(map(len, self._cutouts.values()))
             rank_zero_only(logger.info)("%d darts were cut out of the training photos, to be pasted", count)
 
-    def __call__(self, image: Pixels, row: Row, rng: np.random.Generator) -> tuple[Pixels, Keypoints]:
-        size, board = len(image), self._board
+    def __call__(self, sample: Sample, rng: np.random.Generator) -> Sample:
         if rng.random() > self._chance:
-            return image, row.keypoints
+            return sample
         if rng.random() < self._pasting.scene_p:
             seed = int(rng.integers(2**62))
-            (row,) = scene.invent_rows("train", 1, seed, board, _DARTS_A_SCENE)
-            return draw_sample(scene.Scene(row, size, seed, board), row, self._pairs, rng)
+            (row,) = scene.invent_rows("train", 1, seed, self._board, _DARTS_A_SCENE)
+            return draw_sample(scene.Scene(row, len(sample.image), seed, self._board), self._pairs, rng)
         if self._pasting.wear_p and rng.random() < self._pasting.wear_p:
-            image = weather(image, rng)
+            seed = int(rng.integers(2**62))
+            sample = sample.with_pictures(lambda picture: weather(picture, np.random.default_rng(seed)))
         rendered = int(rng.integers(self._pasting.rendered_darts + 1))
         # Another folder may have another camera.
-        cutouts = self._cutouts.get(row.folder, [])
-        own = int(rng.integers(self._pasting.own_darts + 1)) if cutouts else 0
-        if row.calibration_xy is None or not rendered + own:
-            return image, row.keypoints
+        cutouts = self._cutouts.get(sample.folder, [])
+        count = int(rng.integers(self._pasting.own_darts + 1)) if cutouts else 0
+        if sample.board is None or not rendered + count:
+            return sample
+        chosen = [cutouts[place] for place in rng.integers(max(1, len(cutouts)), size=count)]
+        return self._with_darts(sample, sample.board, rendered, chosen, rng)
 
-        white, view = white_of(image), View.guess(row.calibration_xy, size, random_distance(rng), board, rng)
-        tips_mm = crowd(random_tips(rng, rendered + own, board, _TREBLES_P), rng)
-        tips_px, throws = project(view.board_to_px, tips_mm), Throws(image, view, tips_mm[:rendered], rng)
+    def _with_darts(
+        self,
+        sample: Sample,
+        calibration: Floats,
+        rendered: int,
+        cutouts: list[Cutout],
+        rng: np.random.Generator,
+    ) -> Sample:
+        size, white = len(sample.image), white_of(sample.image)
+        view = View.guess(calibration, size, random_distance(rng), self._board, rng)
+        tips_mm = crowd(random_tips(rng, rendered + len(cutouts), self._board, _TREBLES_P), rng)
+        throws, tips_px = (
+            Throws(sample.image, view, tips_mm[:rendered], rng),
+            project(view.board_to_px, tips_mm),
+        )
         pasted = [
-            cutouts[rng.integers(len(cutouts))].at(tip, white, self._relight, rng)
-            for tip in tips_px[rendered:]
+            cutout.at(tip, white, self._relight, rng)
+            for cutout, tip in zip(cutouts, tips_px[rendered:], strict=True)
         ]
         lens = _Lens(white, rng.uniform(0.4, 1.1), rng.uniform(0, 4))
 
-        def paste(shown: NDArray[np.bool_]) -> Pixels:
-            picture = image.copy()
+        def paste(photo: Pixels, shown: NDArray[np.bool_]) -> Pixels:
+            picture = photo.copy()
             sprites = throws.stand(picture, np.flatnonzero(shown[:rendered]).tolist())
             for sprite in [
                 *(lens.see(sprite, rng) for sprite in sprites),
@@ -109,13 +123,13 @@ class Paster:
                 lay_over(picture, sprite)
             return picture
 
-        (xy, classes), tips = row.keypoints, (tips_px + 0.5) / size
-        keypoints = Keypoints(np.vstack([xy, tips]), np.append(classes, [DART] * len(tips)))
-        after = paste(np.ones(len(tips), bool))
-        if not self._pairs or rng.random() > PAIR_P:
-            return after, keypoints
-        is_old = rng.random(len(tips)) < _OLD
-        return as_pair(after, paste(is_old), keypoints, tips[~is_old])
+        darts = Darts.standing((throws.joints_px + 0.5) / size) + Darts.at((tips_px[rendered:] + 0.5) / size)
+        before = sample.before
+        if before is not None or (self._pairs and rng.random() < PAIR_P):
+            darts = replace(darts, states=rng.choice(len(DartState), len(darts), p=_STATE_CHANCES))
+            before = paste(sample.image if before is None else before, darts.states != DartState.CAME)
+        image = paste(sample.image, darts.states != DartState.WENT)
+        return replace(sample, image=image, before=before, darts=sample.darts + darts)
 
 
 class _Lens(NamedTuple):

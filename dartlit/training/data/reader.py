@@ -7,16 +7,13 @@ import torch
 
 from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
+from dartlit.data.sample import Sample
 from dartlit.domain.arrays import Pixels
-from dartlit.domain.detections import Keypoints
-from dartlit.training.data.pasting import Paster
 
 
 class Reader:
-    def __init__(
-        self, images: Images, rows: Sequence[Row], size: int, cache_mb: int, paster: Paster | None = None
-    ) -> None:
-        self._images, self._size, self._paster = images, size, paster
+    def __init__(self, images: Images, rows: Sequence[Row], size: int, cache_mb: int) -> None:
+        self._images, self._size = images, size
         # All or nothing: a cache of part of a large set costs memory and saves little.
         fits = len(rows) * 3 * size**2 <= cache_mb * 2**20
         self._places = {row: place for place, row in enumerate(rows)} if fits else {}
@@ -29,9 +26,8 @@ class Reader:
         for row in self._places:
             self._read(row)
 
-    def __call__(self, row: Row, size: int, rng: np.random.Generator) -> tuple[Pixels, Keypoints]:
-        image = self._read(row)
-        return self._paster(image, row, rng) if self._paster else (image, row.keypoints)
+    def __call__(self, row: Row, rng: np.random.Generator) -> Sample:
+        return Sample.of(self._read(row), row.keypoints, row.folder)
 
     def _read(self, row: Row) -> Pixels:
         if (place := self._places.get(row)) is None:

@@ -1,23 +1,24 @@
 """From rows to batches. A sample depends on the seed, the epoch and its place, and on no worker."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
-from torch.utils.data import Dataset, Sampler, default_collate
+from torch.utils.data import Dataset, Sampler
 
 from dartlit.data.labels.rows import Row
-from dartlit.domain.arrays import Floats
-from dartlit.domain.detections import Keypoints
+from dartlit.data.sample import Sample, Transform
+from dartlit.domain.arrays import Floats, Pixels
 from dartlit.errors import DartlitError
 from dartlit.media.resize import stretch
-from dartlit.models.task import ReadSample
-from dartlit.training.data.augmentation import Augmentation
-from dartlit.training.data.drift import with_before
 from dartlit.training.data.patches import Patches
+
+ReadSample: TypeAlias = Callable[[Row, np.random.Generator], Sample]
 
 
 class Batch(NamedTuple):
@@ -57,12 +58,14 @@ class DrawSampler(Sampler[Draw]):
 
 @dataclass(frozen=True, eq=False)
 class Samples(Dataset[Batch | DartlitError]):
+    """Reads a row, takes it through the transforms, cuts any patches from it, and encodes them."""
+
     rows: Sequence[Row]
-    size: int
     read: ReadSample
-    encode: Callable[[Keypoints], list[Floats]]
-    augmentation: Augmentation | None = None
+    encode: Callable[[Sample], list[Floats]]
+    transforms: Sequence[Transform] = ()
     patches: Patches | None = None
+    patch_transforms: Sequence[Transform] = ()
     pairs: bool = False
 
     def __len__(self) -> int:
@@ -71,28 +74,37 @@ class Samples(Dataset[Batch | DartlitError]):
     def __getitem__(self, draw: Draw) -> Batch | DartlitError:
         rng = np.random.default_rng([*draw.augmentation_seed, 1])
         try:
-            image, keypoints = self.read(self.rows[draw.row_index], self.size, rng)
+            sample = _through(self.transforms, self.read(self.rows[draw.row_index], rng), rng)
         except DartlitError as error:
             # Returned, because raising it in a worker would bury its message in a traceback.
             return error
-        if self.augmentation:
-            image, keypoints = self.augmentation(image, keypoints, draw.augmentation_seed)
-        image = stretch(image, self.size)
-        pixels = np.require(with_before(image, rng) if self.pairs else image, requirements=["C", "W"])
-        targets = self.encode(keypoints)
-        if self.patches:
-            pixels, targets = self.patches.cut(pixels, targets, keypoints, rng)
-        tensors = list(map(torch.from_numpy, targets))
-        return Batch(torch.from_numpy(pixels), tensors, torch.tensor(draw.row_index))
+        parts = self.patches(sample, rng) if self.patches else [sample]
+        parts = [_through(self.patch_transforms, part, rng) for part in parts]
+        columns = zip(*([self._pixels(part), *self.encode(part)] for part in parts), strict=True)
+        images, *targets = (torch.from_numpy(np.stack(column)) for column in columns)
+        return Batch(images, targets, torch.tensor([draw.row_index]))
+
+    def _pixels(self, sample: Sample) -> Pixels:
+        """A single picture stands as its own picture before, which shows the net no change."""
+        before = sample.image if sample.before is None else sample.before
+        return cv2.merge([sample.image, before]) if self.pairs else sample.image
+
+
+def _through(transforms: Sequence[Transform], sample: Sample, rng: np.random.Generator) -> Sample:
+    for transform in transforms:
+        sample = transform(sample, rng)
+    return sample
+
+
+def stretched(sample: Sample, rng: np.random.Generator, size: int) -> Sample:
+    """Back to the input size, which a step of augmentation may have changed."""
+    covered = None if sample.covered is None else stretch(sample.covered, size)
+    return replace(sample.with_pictures(partial(stretch, size=size)), covered=covered)
 
 
 def collate(samples: list[Batch | DartlitError]) -> Batch | DartlitError:
     errors = [sample for sample in samples if isinstance(sample, DartlitError)]
     if errors:
         return errors[0]
-    batch: Batch = default_collate(samples)
-    if batch.images.ndim == 4:
-        return batch
-    # Each sample was a stack of patches.
-    targets = [target.flatten(0, 1) for target in batch.targets]
-    return Batch(batch.images.flatten(0, 1), targets, batch.indices)
+    images, targets, indices = zip(*samples, strict=True)
+    return Batch(torch.cat(images), list(map(torch.cat, zip(*targets, strict=True))), torch.cat(indices))

@@ -5,14 +5,14 @@ the numerals about. So they are taught, of the twenty boards that fit the colour
 nearest the set's usual turn, and the numeral reader does the rest.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from dartlit.data.labels.rows import Row
+from dartlit.data.sample import Sample
 from dartlit.domain.arrays import Floats
 from dartlit.domain.board import SECTOR_DEGREES
-from dartlit.domain.detections import CALIBRATION_CLASSES, Keypoints
 from dartlit.domain.orientation import Turn, degrees_on_board, unmirrored
 
 
@@ -23,18 +23,13 @@ def boards_of(rows: Sequence[Row]) -> list[Floats]:
 
 
 class UsualTurn:
-    """Wraps an `encode`."""
-
-    def __init__(self, encode: Callable[[Keypoints], list[Floats]], rows: Sequence[Row]) -> None:
+    def __init__(self, rows: Sequence[Row]) -> None:
         ups = [degrees_on_board(unmirrored(points), 0) for points in boards_of(rows)]
-        self._encode, self._up = encode, float(np.angle(np.exp(1j * np.radians(ups)).sum(), deg=True))
+        self._up = float(np.angle(np.exp(1j * np.radians(ups)).sum(), deg=True))
 
-    def __call__(self, keypoints: Keypoints) -> list[Floats]:
-        places = {kind: index for index, kind in enumerate(keypoints.classes.tolist())}
-        if not set(CALIBRATION_CLASSES) <= set(places):
-            return self._encode(keypoints)
-        xy, four = keypoints.xy.copy(), [places[kind] for kind in CALIBRATION_CLASSES]
-        board = unmirrored(xy[four])
+    def __call__(self, sample: Sample, rng: np.random.Generator) -> Sample:
+        if sample.board is None:
+            return sample
+        board = unmirrored(sample.board)
         periods = round((degrees_on_board(board, 0) - self._up) / (2 * SECTOR_DEGREES))
-        xy[four] = Turn(2 * periods).of(board)
-        return self._encode(keypoints._replace(xy=xy))
+        return sample.with_board(Turn(2 * periods).of(board))

@@ -69,7 +69,7 @@ def has_fast_bfloat16(device_type: str) -> bool:
 def loader_workers(on_gpu: bool, local_ranks: int) -> int:
     """On a CPU the net needs the cores: it takes several times as long as the loader."""
     spare_cores = suggested_max_num_workers(local_ranks)
-    return min(spare_cores, 12) if on_gpu else spare_cores // 6
+    return min(spare_cores, 16) if on_gpu else spare_cores // 6
 
 
 def keep_freed_memory() -> None:

@@ -25,6 +25,23 @@ def cosine_schedule(optimiser: Optimizer, steps: int, warmup: float) -> LRSchedu
     }
 
 
+class WarmupStableDecay(LambdaLR):
+    """Rises for `warmup_steps`, stays level, and falls to 0 over the last `cooldown` share of the steps.
+
+    Until it falls, it does not depend on the run's length. So a resumed run can be given more epochs, or
+    just enough to cool down, and ends as if it had been planned so.
+    """
+
+    def __init__(self, optimizer: Optimizer, total_steps: int, warmup_steps: int, cooldown: float) -> None:
+        if warmup_steps < 1 or not 0 < cooldown <= 1:
+            raise ValueError("warmup_steps must be at least 1, and cooldown a share above 0")
+        # In a lambda, which the scheduler leaves out of checkpoints.
+        super().__init__(
+            optimizer,
+            lambda step: max(0, min(1, (step + 1) / warmup_steps, (1 - step / total_steps) / cooldown)),
+        )
+
+
 @dataclass(frozen=True)
 class Stepping:
     interval: Literal["step", "epoch"] | None = None

@@ -108,9 +108,7 @@ class Dashboard(Callback):
             _log_now(trainer, _HPARAMS_METRIC, self._best_pcs)
         if self._shows_pictures(trainer):
             pictures = [
-                draw_outcome(
-                    self._data.images.read(row, _PICTURE_SIDE), outcome, row.tips_xy, module.manifest.board
-                )
+                draw_outcome(self._data.images.read(row, _PICTURE_SIDE), outcome, row.tips_xy)
                 for row, outcome in worst_first(list(module.val_results.values()))[:_PICTURES]
             ]
             self._show("val/worst", pictures, trainer)

@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
+from dartlit.data.datasets.rendered import LifelikeImages
+from dartlit.data.sample import DartState
 from dartlit.data.synthetic.lifelike.dart import Dart
 from dartlit.data.synthetic.lifelike.dart_style import random_style
 from dartlit.data.synthetic.lifelike.mirror import Mirror
@@ -129,3 +131,20 @@ def test_a_visit_changes_only_by_its_darts():
             changed = (before != after).any(axis=2)
             assert changed[y - 2 : y + 3, x - 2 : x + 3].any()
             assert changed.mean() < 0.25
+
+
+def test_a_pair_differs_at_the_darts_that_came_or_went_and_where_it_is_covered():
+    rows = [row for row in BOARDS if len(row.tips) == 3][:60]
+    images = LifelikeImages(draw_row, 0, STANDARD_BOARD)
+    samples = [images.sample(row, np.random.default_rng(seed), 320, True) for seed, row in enumerate(rows)]
+    changes, covers = {state: [] for state in DartState}, []
+    for pair in (sample for sample in samples if sample.before is not None):
+        change = cv2.absdiff(*(cv2.blur(picture, (3, 3)) for picture in (pair.image, pair.before))).max(
+            axis=2
+        )
+        for barrel, state in zip(pair.darts.joints[:, 1:3].mean(axis=1), pair.darts.states, strict=True):
+            changes[state].append(cv2.getRectSubPix(change, (5, 5), (320 * barrel).tolist()).max())
+        if pair.covered is not None:
+            covers.append(np.median(change[pair.covered > 127]))
+    stands, came, went = (np.median(changes[state]) for state in DartState)
+    assert min(came, went, max(covers)) > 3 * stands

@@ -6,14 +6,21 @@ from dartlit.domain.board import STANDARD_BOARD, polar_to_board
 from dartlit.domain.homography import fit_homography, project
 from dartlit.inference.detector import Detector
 from dartlit.inference.follow.landmarks import track_board
+from dartlit.inference.see import see
+from dartlit.media.photo import Photo
 from dartlit.models.starter import STARTER
 from tests.games import darts, film_camera
 
 
+def camera():
+    """Its board has a full number ring."""
+    return film_camera(seed=30)
+
+
 @pytest.fixture(scope="module")
 def board():
-    image = film_camera().shoot(darts())
-    return image, Detector.load(STARTER).predict(image).calibration
+    image = camera().shoot(darts())
+    return image, see(Detector.load(STARTER), Photo(image, 640), cropped=True).prediction.calibration
 
 
 def shifted(image, x, y):
@@ -22,7 +29,7 @@ def shifted(image, x, y):
 
 def test_a_slip_is_measured_past_three_darts_and_a_change_of_light(board):
     before, calibration = board
-    image = cv2.convertScaleAbs(shifted(film_camera().shoot(darts(0, 1, 2)), 1, -0.5), alpha=0.95)
+    image = cv2.convertScaleAbs(shifted(camera().shoot(darts(0, 1, 2)), 1, -0.5), alpha=0.95)
     slip_px = 640 * (calibration - project(track_board(before, image, calibration), calibration))
     np.testing.assert_allclose(slip_px, [[1, -0.5]] * 4, atol=0.2)
 

@@ -49,7 +49,7 @@ def test_a_picture_that_is_its_own_before_trains_the_net_of_a_single_photo():
 
 @pytest.mark.parametrize("source", ["scenes", "scenes alone", "pasted"])
 def test_new_tips_are_where_the_two_pictures_differ(rendered, monkeypatch, source):
-    monkeypatch.setattr("dartlit.training.data.drift._drift", lambda before, rng: before)
+    monkeypatch.setattr("dartlit.training.data.pipeline.drift", lambda sample, rng: sample)
     overrides = {
         "scenes": LIFELIKE,
         "scenes alone": [*LIFELIKE, "loss.whole_dart=0"],
@@ -57,7 +57,7 @@ def test_new_tips_are_where_the_two_pictures_differ(rendered, monkeypatch, sourc
     }[source]
     shown, old = [], 0
     for images, (every, *_, new), _ in load_data([*SMALL, *overrides, "augment.p=1"]).train_dataloader():
-        changed = (images[..., :3] != images[..., 3:]).any(dim=3).float()[:, None]
+        changed = ((images[..., :3].int() - images[..., 3:]).abs() > 12).any(dim=3).float()[:, None]
         near_change = torch.nn.functional.max_pool2d(changed, 24, 8, padding=8)[:, 0]
         assert (new[:, TIP] <= every[:, TIP]).all()
         shown += near_change[new[:, TIP] == 1].tolist()

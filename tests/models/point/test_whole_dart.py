@@ -4,7 +4,7 @@ import torch
 
 from dartlit.cli.notebook import load_data
 from dartlit.models.model_file import load_model
-from dartlit.models.point.whole_dart import encode_darts, whole_dart_loss
+from dartlit.models.point.whole_dart import encode_parts, whole_dart_loss
 from tests.running import checkpoint, dartlit, events
 
 LIFELIKE = ["model=point", "data=lifelike", "data.train_images=8", "data.val_images=2", "data.epoch_images=8"]
@@ -20,7 +20,7 @@ LEVEL_DART = np.array([[(2.5, 4.5), (5.5, 4.5), (11.5, 4.5), (17.5, 4.5)]]) / 20
 
 
 def test_each_part_marks_its_own_cells():
-    target = encode_darts(LEVEL_DART, 20)
+    target = encode_parts(LEVEL_DART, 20)
     assert [np.flatnonzero(part[4] == 1)[[0, -1]].tolist() for part in target[:3]] == [
         [2, 5],
         [5, 11],
@@ -37,7 +37,7 @@ def test_each_part_marks_its_own_cells():
     ids=["none", "outside", "head-on"],
 )
 def test_odd_darts_give_a_finite_loss(joints, marked):
-    target = torch.from_numpy(encode_darts(joints, 20))[None]
+    target = torch.from_numpy(encode_parts(joints, 20))[None]
     assert target.any() == marked
     assert 0 < whole_dart_loss(torch.zeros(1, 5, 20, 20), target) < torch.inf
 

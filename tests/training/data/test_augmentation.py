@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import albumentations
 import numpy as np
 import pytest
 
+from dartlit.data.sample import Darts, DartState, Sample
 from dartlit.domain.board import STANDARD_BOARD, polar_to_board
 from dartlit.domain.detections import Keypoints
 from dartlit.domain.homography import fit_homography, project
@@ -17,8 +20,16 @@ IN_THE_PLANE = ["flip_left_right_p", "flip_up_down_p", "rotate_p"]
 OF_THE_VIEW = ["turn_p", "zoom_p", "shift_p", "perspective_p"]
 
 
+def augmenting(*steps):
+    def augment(image, keypoints, seed):
+        sample = Augmentation(steps)(Sample.of(image, keypoints), np.random.default_rng(seed))
+        return sample.image, sample.keypoints
+
+    return augment
+
+
 def warp(*steps):
-    return Augmentation([BoardWarp(**dict.fromkeys(steps, 1.0))])
+    return augmenting(BoardWarp(**dict.fromkeys(steps, 1.0)))
 
 
 @pytest.mark.parametrize(
@@ -37,7 +48,7 @@ def test_labels_stay_on_their_blobs(steps):
 
 
 def test_a_stock_transform_shares_the_pixel_convention():
-    stock = Augmentation([albumentations.Affine(rotate=(20, 20), scale=(1.2, 1.2), p=1)])
+    stock = augmenting(albumentations.Affine(rotate=(20, 20), scale=(1.2, 1.2), p=1))
     image, points = stock(draw_blobs(400, 400, TIP), POINTS, [0])
     assert distance_to_blob(image, points.xy[4]) < 0.25
 
@@ -62,7 +73,7 @@ def test_a_camera_beside_the_board_stays_on_its_side(slope, degrees):
     board_to_image = np.array([[0.002, 0, 0], [0, 0.002, 0], [*slope, 1]])
     xy = project(board_to_image, np.vstack([STANDARD_BOARD.calibration_mm, TIP_MM])) + 0.5
     step = BoardWarp(1.0, 1.0, rotate_p=float(any(slope)), keep_side_views=True)
-    _, points = Augmentation([step])(np.zeros((64, 64, 3), np.uint8), Keypoints(xy, POINTS.classes), [0])
+    _, points = augmenting(step)(np.zeros((64, 64, 3), np.uint8), Keypoints(xy, POINTS.classes), [0])
     moved = project(np.linalg.inv(board_to_image), points.xy[4:] - 0.5)
     np.testing.assert_allclose(moved, polar_to_board([80], degrees), atol=0.01)
 
@@ -72,6 +83,21 @@ def test_without_a_whole_board_only_the_view_changes(kept):
     partial = Keypoints(POINTS.xy[kept], POINTS.classes[kept])
     _, points = warp(*IN_THE_PLANE)(np.zeros((64, 64, 3), np.uint8), partial, [0])
     np.testing.assert_allclose(points.xy, partial.xy, atol=1e-6)
+
+
+def test_both_pictures_the_cover_and_every_joint_move_together():
+    joints = np.array([[(0.4, 0.6), (0.4, 0.45), (0.5, 0.35), (0.62, 0.4)]])
+    picture = draw_blobs(400, 400, joints[0], sigma=3)
+    darts = Darts(joints, np.array([DartState.WENT])) + Darts.at(TIP)
+    sample = replace(Sample.of(picture, POINTS), darts=darts, before=picture, covered=picture[..., 0].copy())
+    step = BoardWarp(**dict.fromkeys(IN_THE_PLANE + OF_THE_VIEW, 1.0))
+    moved = Augmentation([step])(sample, np.random.default_rng(0))
+    assert np.array_equal(moved.image, moved.before)
+    assert np.corrcoef(moved.covered.ravel(), moved.image[..., 0].ravel())[0, 1] > 0.97
+    assert max(distance_to_blob(moved.image, joint) for joint in moved.darts.joints[0]) < 0.25
+    assert np.abs(moved.darts.joints[0] - joints).max() > 0.05
+    assert moved.darts.states.tolist() == [DartState.WENT, DartState.STANDS]
+    assert np.isnan(moved.darts.joints[1, 1:]).all()
 
 
 def test_a_stock_flip_is_refused():

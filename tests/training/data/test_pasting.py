@@ -4,12 +4,11 @@ import cv2
 import numpy as np
 import pytest
 
+from dartlit.data.sample import Sample
 from dartlit.data.synthetic.lifelike import face, number_ring, sensor, sisal
 from dartlit.data.synthetic.scene import draw_row
 from dartlit.domain.board import STANDARD_BOARD
-from dartlit.models.point.coder import TIP, VoteCoder
 from dartlit.training.data.pasting import Paster, Pasting
-from dartlit.training.data.patches import Patches
 from tests.scenes import CLEAR_ROW
 
 SIZE = 640
@@ -27,9 +26,12 @@ class BlueDarts:
         return cv2.line(BARE.copy(), tip.tolist(), (tip + np.array([0, -50])).tolist(), BLUE, 9)
 
 
-def pasted(pasting, row=BARE_ROW, seeds=range(12)):
-    paster = Paster(pasting, ROWS, BlueDarts(), SIZE, STANDARD_BOARD)
-    return [paster(BARE, row, np.random.default_rng(seed)) for seed in seeds]
+def pasted(pasting, row=BARE_ROW, seeds=range(12), relight=True, image=BARE):
+    paster = Paster(pasting, ROWS, BlueDarts(), len(image), STANDARD_BOARD, relight)
+    samples = [
+        paster(Sample.of(image, row.keypoints, row.folder), np.random.default_rng(seed)) for seed in seeds
+    ]
+    return [(sample.image, sample.keypoints) for sample in samples]
 
 
 def at(image, point):
@@ -45,8 +47,7 @@ def test_own_darts_are_pasted_with_their_tips_on_the_labels():
 
 @pytest.mark.parametrize("relight", [True, False])
 def test_own_darts_vary_in_their_light_only_when_asked(relight):
-    paster = Paster(Pasting(own_darts=1), ROWS, BlueDarts(), SIZE, STANDARD_BOARD, relight)
-    samples = [paster(BARE, BARE_ROW, np.random.default_rng(seed)) for seed in range(24)]
+    samples = pasted(Pasting(own_darts=1), seeds=range(24), relight=relight)
     blues = [image[..., 2][image[..., 0] == 0].max() for image, points in samples if len(points.xy) > 4]
     assert (min(blues) < 240) == relight
 
@@ -92,26 +93,14 @@ def test_a_seed_repeats(pasting):
     assert not np.array_equal(first, other)
 
 
-def test_patches_cut_the_same_cells_from_image_and_target():
-    (target,) = VoteCoder(SIZE).encode(CLEAR_ROW.keypoints)
-    image = np.kron(target[TIP] > 0, np.full((8, 8), 200)).astype(np.uint8)[..., None].repeat(3, axis=2)
-    pictures, (targets,) = Patches(10, 96, 8).cut(
-        image, [target], CLEAR_ROW.keypoints, np.random.default_rng(0)
-    )
-    assert (pictures.shape, targets.shape) == ((10, 96, 96, 3), (10, 8, 12, 12))
-    assert np.array_equal(pictures[:, ::8, ::8, 0] > 0, targets[:, TIP] > 0)
-    assert targets[:, TIP].any(axis=(1, 2)).sum() >= 4
-
-
 def test_scenes_and_wear_in_turn_draw_no_texture_twice():
     modules = (face, number_ring, sensor, sisal)
     caches = [part for module in modules for part in vars(module).values() if hasattr(part, "cache_info")]
     for cache in caches:
         cache.cache_clear()
-    size = 160
-    paster = Paster(Pasting(rendered_darts=1, scene_p=0.5, wear_p=1), ROWS, BlueDarts(), size, STANDARD_BOARD)
-    for seed in range(120):
-        paster(cv2.resize(BARE, (size, size)), BARE_ROW, np.random.default_rng(seed))
+    pasted(
+        Pasting(rendered_darts=1, scene_p=0.5, wear_p=1), seeds=range(120), image=cv2.resize(BARE, (160, 160))
+    )
     drawn = {cache.__name__: cache.cache_info().misses for cache in caches}
     assert drawn == {cache.__name__: cache.cache_info().currsize for cache in caches}
     assert drawn["_seams"] > 10

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from dartlit import Scorer
+from dartlit.data.sample import Sample
 from dartlit.data.synthetic.scene import draw_row
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.domain.orientation import Turn
@@ -20,9 +21,12 @@ def row_at(turn):
 
 @pytest.mark.parametrize("usual", [Turn(), Turn(7), Turn(10, mirrored=True)])
 def test_boards_that_look_alike_get_the_same_targets(usual):
-    encode = UsualTurn(lambda keypoints: keypoints.xy, [row_at(usual)])
+    turn = UsualTurn([row_at(usual)])
     for more, mirrored in [(0, False), (0, True), (2, False), (12, True)]:
-        taught = encode(row_at(Turn(usual.sectors + more, mirrored)).keypoints)
+        sample = Sample.of(
+            np.zeros((8, 8, 3), np.uint8), row_at(Turn(usual.sectors + more, mirrored)).keypoints
+        )
+        taught = turn(sample, np.random.default_rng(0)).keypoints.xy
         np.testing.assert_allclose(taught, row_at(Turn(usual.sectors)).keypoints.xy, atol=1e-9)
 
 

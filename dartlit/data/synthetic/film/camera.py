@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from dartlit.data.synthetic.film.script import Moment, Script
-from dartlit.data.synthetic.lifelike.arm import random_arm
 from dartlit.data.synthetic.lifelike.face import draw_face
+from dartlit.data.synthetic.lifelike.intruders import random_arm
 from dartlit.data.synthetic.lifelike.room import draw_mount, draw_wall, hang
 from dartlit.data.synthetic.lifelike.sensor import add_noise, photograph
 from dartlit.data.synthetic.lifelike.sprite import Sprite, lay_over
@@ -75,7 +75,7 @@ class FilmCamera:
             (sprite,) = self._throws_of(visit).stand(image.copy(), [dart], {dart: 3.0})
             streak = cv2.blur(sprite.rgba, (1, self._size // 25))
             lay_over(image, Sprite(streak, sprite.left, sprite.top - self._size // 12))
-        return photograph(image, self._rng(8, self._index))
+        return photograph(image, self._rng(8, self._index), self._rng(11, self._index))
 
     def _arm(self, dart: int) -> tuple[Sprite, Floats]:
         """With its fingers at the dart, and the shift that takes it out of the picture."""

@@ -10,8 +10,6 @@ from dartlit.data.synthetic.lifelike.sprite import Sprite
 from dartlit.data.synthetic.lifelike.view import View
 from dartlit.domain.arrays import Floats, Pixels
 
-# The tip, the barrel's two ends, and the tail.
-JOINTS = 4
 _SUPERSAMPLING = 2
 _FACETS = 10
 _MARGIN_PX = 4
@@ -30,8 +28,8 @@ class Dart:
         sides = np.array([first, np.cross(self._axis, first)])
         spin = rng.uniform(0, 2 * np.pi)
 
-        # The point sinks to any depth.
-        showing = rng.triangular(4, 20, 36)
+        # A point sinks to any depth, and at times up to the barrel.
+        showing = style.point_mm * rng.triangular(0.08, 0.72, 1)
         self.tip = np.append(tip_mm, 0)
         along = showing + style.profile[:, 0]
         along[:POINT_PARTS] = showing * (1 + style.profile[:POINT_PARTS, 0])
@@ -54,12 +52,13 @@ class Dart:
         curl, twist = rng.normal(0, rng.uniform(0.6, 2), (2, 4, 1))
         self._vane_normals = normals = np.column_stack([-np.sin(turns), np.cos(turns)]) @ sides
         self._vanes += (width * (curl * width + twist * length))[..., None] * normals[:, None]
-        self._edge_px = 1 + int(rng.random() < 0.6)
+        # Moulded flights are thick, and one that is near the lens is out of focus.
+        self._edge_px = int(rng.choice([1, 2, 3, 4], p=(0.25, 0.4, 0.23, 0.12)))
         self._edge_sheen = rng.uniform(0.55, 1.2, 4)
         self._sheen = rng.uniform(0.75, 1.2, 4)
         self._foil = rng.uniform(0, 0.9)
         # The cosine to the eye up to which a vane's edge shows.
-        self._edge_shows = rng.uniform(0.3, 1.2)
+        self._edge_shows = rng.uniform(0.15, 1.1)
 
     def cast_shadow(self, shadows: Pixels, lamp: View, depth: int) -> None:
         rings = fixed_point(lamp.project(self._rings[[0, POINT_PARTS, POINT_PARTS + 3, -5, -2]]))

@@ -11,8 +11,11 @@ from dartlit.domain.arrays import Floats, Pixels
 PRINT_SIDE = 32
 POINT_PARTS, _SHAFT_PARTS = 3, 4
 
-# Tungsten, steel, brass, bronze and black coating.
-_METALS = np.array([(125, 123, 118), (165, 165, 165), (175, 140, 70), (140, 105, 75), (45, 45, 48)])
+# Tungsten, steel, brass, bronze, black coating, and nickel under a ring light, which is as pale as sisal.
+_METALS = np.array(
+    [(125, 123, 118), (165, 165, 165), (175, 140, 70), (140, 105, 75), (45, 45, 48), (205, 195, 165)]
+)
+_METAL_CHANCES = (0.25, 0.14, 0.18, 0.17, 0.14, 0.12)
 # One vane's edge, as shares of its length and width: standard, kite, pear, slim and heart.
 _VANES = np.array(
     [
@@ -28,6 +31,7 @@ _VANES = np.array(
 class DartStyle(NamedTuple):
     # [N + 1, 2]: the distance and radius of each ring. On the point, distances are shares of what shows.
     profile: Floats
+    point_mm: float
     colours: Floats  # [N, 3], between rings
     gloss: Floats  # [N]
     polish: Floats  # [N]: how much of the board it mirrors
@@ -40,13 +44,18 @@ class DartStyle(NamedTuple):
 def random_style(rng: np.random.Generator) -> DartStyle:
     # A toy dart is a stub of brass on one piece of plastic.
     is_toy = rng.random() < 0.15
-    profile = _random_profile(is_toy, rng)
+    # A soft tip is a cone of plastic.
+    is_soft = not is_toy and rng.random() < 0.1
+    profile = _random_profile(is_toy, is_soft, rng)
+    point_mm = rng.uniform(12, 30) if is_toy or is_soft else rng.triangular(16, 30, 50)
     inks = [any_colour(rng) for _ in range(3)]
     if rng.random() < 0.3:
         inks = [list(rng.uniform(0.3, 0.8) * (np.array(ink) + np.mean(ink)) / 2) for ink in inks]
     if is_toy:
         inks = [inks[0]] * 3
     colours, gloss, polish = _random_finish(len(profile) - 1, inks[0], is_toy, rng)
+    if is_soft:
+        colours[:POINT_PARTS], polish[:POINT_PARTS] = any_colour(rng), 0
 
     shape = _VANES[-1 if is_toy else rng.choice(len(_VANES), p=(0.53, 0.15, 0.18, 0.1, 0.04))]
     vane = shape * (rng.uniform(36, 47), rng.uniform(14.5, 19)) + (profile[-3, 0] + 1, 0)
@@ -54,10 +63,10 @@ def random_style(rng: np.random.Generator) -> DartStyle:
     edge = (any_colour(rng), [rng.uniform(60, 200)] * 3, inks[0])[rng.choice(3, p=(0.2, 0.3, 0.5))]
     # Even black foil catches the light. A dart that cannot be seen teaches a net to take any speck for one.
     edge = list(np.maximum(edge, rng.uniform(45, 90)))
-    return DartStyle(profile, colours, gloss, polish, vane, _random_print(rng, inks), opacity, edge)
+    return DartStyle(profile, point_mm, colours, gloss, polish, vane, _random_print(rng, inks), opacity, edge)
 
 
-def _random_profile(is_toy: bool, rng: np.random.Generator) -> Floats:
+def _random_profile(is_toy: bool, is_soft: bool, rng: np.random.Generator) -> Floats:
     if is_toy:
         length, radius, nose = rng.uniform(15, 30), rng.uniform(3.6, 5.2), rng.uniform(2, 6)
     else:
@@ -66,18 +75,16 @@ def _random_profile(is_toy: bool, rng: np.random.Generator) -> Floats:
     # A toy's shaft can stick out behind its flight.
     end = shaft_end + (44 if is_toy and rng.random() < 0.6 else 6)
     shaft_radius = 0.8 * radius if is_toy else 2.7
-    point_radius = rng.uniform(0.75, 1.35)
+    point_radii = np.linspace(0.7, rng.uniform(1.8, 2.4) if is_soft else 1, POINT_PARTS + 1) * rng.uniform(
+        0.7, 1.35
+    )
     grips = np.linspace(nose, length - 2, rng.integers(4, 17))
     # From a straight barrel to a torpedo.
     girth = radius * (1 - rng.uniform(0, 0.25) * np.linspace(-0.5, 1, len(grips)) ** 2)
     return np.array(
         [
-            *zip(
-                np.linspace(-1, 0, POINT_PARTS + 1),
-                np.linspace(0.7, 1, POINT_PARTS + 1) * point_radius,
-                strict=True,
-            ),
-            (0.2, rng.uniform(1.4, 2.3)),
+            *zip(np.linspace(-1, 0, POINT_PARTS + 1), point_radii, strict=True),
+            (0.2, max(point_radii[-1], rng.uniform(1.4, 2.3))),
             (0.45 * nose, rng.uniform(0.65, 0.9) * radius),
             *zip(grips, girth, strict=True),
             (length, shaft_radius),
@@ -94,21 +101,26 @@ def _random_finish(
 ) -> tuple[Floats, Floats, Floats]:
     """The colour, gloss and polish of each part."""
     point, barrel, shaft = slice(POINT_PARTS), slice(POINT_PARTS, -_SHAFT_PARTS), slice(-_SHAFT_PARTS, None)
-    metal = _METALS[rng.choice(len(_METALS), p=(0.3, 0.16, 0.18, 0.2, 0.16))] * rng.uniform(0.75, 1.3)
+    metal = _METALS[rng.choice(len(_METALS), p=_METAL_CHANCES)] * rng.uniform(0.75, 1.3)
     colours = np.tile(metal, (parts, 1))
     gloss, polish = np.full(parts, rng.uniform(0.1, 1)), np.zeros(parts)
     polish[barrel] = rng.uniform(0, 0.9) * min(1, metal.max() / 120)
-    if rng.random() < 0.45:
+    if rng.random() < 0.4:
         colours[point] = rng.uniform(8, 50)
     else:
-        colours[point], polish[point] = rng.uniform(60, 190), rng.uniform(0.1, 0.9)
+        colours[point], polish[point] = rng.uniform(60, 220), rng.uniform(0.1, 0.9)
+        if rng.random() < 0.15:
+            colours[point] = metal
     # Most grips are too fine to show.
     if rng.random() < 0.5:
         grooves = slice(POINT_PARTS + 3, -_SHAFT_PARTS, 2)
-        colours[grooves] = any_colour(rng) if rng.random() < 0.35 else metal * rng.uniform(0.45, 0.9)
+        colours[grooves] = any_colour(rng) if rng.random() < 0.35 else metal * rng.uniform(0.3, 0.9)
         polish[grooves] *= 0.5
     plastics = (ink, metal, any_colour(rng), rng.uniform(10, 45, 1).repeat(3))
     colours[shaft], gloss[shaft] = plastics[0 if is_toy else rng.integers(4)], rng.uniform(0, 0.6)
+    # Aluminium and clear plastic take the colours of the board.
+    if not is_toy and rng.random() < 0.15:
+        colours[shaft], polish[shaft] = rng.uniform(110, 220), rng.uniform(0.4, 0.9)
     return colours, gloss, polish
 
 
@@ -117,7 +129,7 @@ def _random_print(rng: np.random.Generator, inks: list[list[float]]) -> Pixels:
     if kind < 0.3:
         if kind < 0.12:
             inks = [[rng.uniform(170, 250)] * 3, inks[1]]
-        rows, columns = np.indices((PRINT_SIDE, PRINT_SIDE)) // rng.integers(3, 10, (2, 1, 1))
+        rows, columns = np.indices((PRINT_SIDE, PRINT_SIDE)) // rng.integers(1, 10, (2, 1, 1))
         checks = (rows * (rng.random() < 0.7) + columns) % 2
         return np.asarray(np.clip(inks, 0, 255).astype(np.uint8)[checks])
     picture = np.full((PRINT_SIDE, PRINT_SIDE, 3), np.clip(inks[0], 0, 255), np.uint8)

@@ -5,23 +5,24 @@ from functools import lru_cache, partial
 import cv2
 import numpy as np
 
+from dartlit.data.synthetic.camera import RIM_MM
 from dartlit.data.synthetic.face import face_to_board
 from dartlit.data.synthetic.lifelike.decals import print_decals
 from dartlit.data.synthetic.lifelike.number_ring import draw_number_ring
 from dartlit.data.synthetic.lifelike.paint import any_colour, fill, smooth_noise, stroke
 from dartlit.data.synthetic.lifelike.sisal import weather
-from dartlit.data.synthetic.lifelike.wires import draw_wires
+from dartlit.data.synthetic.lifelike.wires import draw_spider, draw_wires
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.board import SECTOR_DEGREES, WIRE_DEGREES, Board, polar_to_board
 
 # A pixel's colour is looked up by its field and its level of wear, which share one byte.
 _LEVELS = 16
 _WEAR_MAPS = 12
-_SOFT_TIP = 0.04
+_SOFT_TIP = 0.08
 _SISAL = np.array([(238, 232, 215), (222, 205, 165), (205, 178, 135), (200, 150, 85)])
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=32)
 def _fields(board: Board, side: int, ragged: bool) -> Pixels:
     axis = face_to_board(side)[0] @ [np.arange(side), np.zeros(side), np.ones(side)]
     x, y = np.meshgrid(axis, axis)
@@ -44,11 +45,11 @@ def _wear(side: int, index: int) -> Pixels:
     return np.asarray(np.where(holes > 0, np.minimum(11 + 9 * holes, 15), grain.clip(0, 10)), dtype=np.uint8)
 
 
-@lru_cache(maxsize=16)
-def _soft_tip_holes(board: Board, side: int) -> Pixels:
+@lru_cache(maxsize=2)
+def _soft_tip_holes(side: int) -> Pixels:
     """255 in the holes of a plastic board, which lie in rings."""
     holes, px_per_mm = np.zeros((side, side, 3), np.uint8), 1 / face_to_board(side)[0, 0]
-    for radius in np.arange(2, board.double_outer_mm, 3.4):
+    for radius in np.arange(2, RIM_MM, 3.4):
         degrees = np.linspace(0, 360, round(2 * np.pi * radius / 3.4), endpoint=False)
         places = (side - 1) / 2 + px_per_mm * polar_to_board(radius, degrees)
         stroke(holes, np.stack([places, places + 0.3], axis=1), [255] * 3, 1.1 * px_per_mm)
@@ -74,6 +75,24 @@ def _colours(rng: np.random.Generator) -> Floats:
     return np.array([(red, red), (bull, bull), singles, rings, singles, rings, (dark, dark)])
 
 
+def _plastic_colours(rng: np.random.Generator) -> Floats:
+    """As `_colours`, for a soft-tip board, whose sectors may be blue or red."""
+    black, white = rng.uniform(10, 50, 1).repeat(3), rng.uniform(205, 245) * rng.uniform((1, 0.88, 0.65), 1)
+    red, blue = rng.uniform((160, 20, 20), (230, 60, 60)), rng.uniform((10, 50, 120), (60, 150, 200))
+    green = rng.uniform((10, 100, 40), (60, 170, 110))
+    schemes = (
+        ((black, white), (red, blue)),
+        ((black, white), (red, green)),
+        ((blue, white), (white, red)),
+        ((blue, white), (red, blue)),
+        ((red, black), (black, red)),
+        ((np.array(any_colour(rng)) / 2, white), (np.array(any_colour(rng)), red)),
+    )
+    singles, rings = schemes[rng.integers(len(schemes))]
+    bull = (red, blue, green, black)[rng.integers(4)]
+    return np.array([(red, red), (bull, bull), singles, rings, singles, rings, (black, black)])
+
+
 def _palette(colours: Floats, rng: np.random.Generator) -> Pixels:
     level = np.arange(_LEVELS)[:, None]
     fresh = colours.reshape(-1, 1, 3)
@@ -91,7 +110,8 @@ def _palette(colours: Floats, rng: np.random.Generator) -> Pixels:
 def draw_face(board: Board, side: int, rng: np.random.Generator) -> Pixels:
     """Laid out as `face_to_board` says."""
     px_per_mm = 1 / face_to_board(side)[0, 0]
-    colours = _colours(rng)
+    is_plastic = rng.random() < _SOFT_TIP
+    colours = _plastic_colours(rng) if is_plastic else _colours(rng)
     top, left = rng.integers(side, size=2)
     wear = _wear(side, int(rng.integers(_WEAR_MAPS)))[top : top + side, left : left + side]
     face = cv2.applyColorMap(_fields(board, side, rng.random() < 0.3) + wear, _palette(colours, rng))
@@ -99,13 +119,13 @@ def draw_face(board: Board, side: int, rng: np.random.Generator) -> Pixels:
     ground = list(colours[-1, 0] * rng.uniform(0.8, 1.1))
     draw_number_ring(face, px_per_mm, board.double_outer_mm + 1, ground, metal, rng)
     print_decals(face, np.linalg.inv(face_to_board(side)), (186, 204), rng)
-    if rng.random() < _SOFT_TIP:
-        darkening = cv2.multiply(face, _soft_tip_holes(board, side), scale=rng.uniform(0.4, 0.9) / 255)
-        face = cv2.subtract(face, darkening)
-    else:
-        _scar(face, px_per_mm, colours[2], rng)
-        if rng.random() < 0.75:
-            face = weather(face, rng)
+    if is_plastic:
+        face = cv2.subtract(face, cv2.multiply(face, _soft_tip_holes(side), scale=rng.random() / 280))
+        draw_spider(face, px_per_mm, board, list(colours[-1, 0]) if rng.random() < 0.7 else metal, rng)
+        return face
+    _scar(face, px_per_mm, colours[2], rng)
+    if rng.random() < 0.75:
+        face = weather(face, rng)
     draw_wires(face, px_per_mm, board, metal, list(colours[2, 0]), rng)
     return face
 

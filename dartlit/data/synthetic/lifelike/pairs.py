@@ -1,34 +1,52 @@
-"""A scene and an earlier picture of it, for a net that learns which darts are new."""
+"""A scene as a training sample: one picture, or a pair between which darts came, went or were knocked."""
 
-import cv2
+from dataclasses import replace
+
 import numpy as np
 
-from dartlit.data.labels.rows import Row
+from dartlit.data.sample import Darts, DartState, Sample
+from dartlit.data.synthetic.lifelike.intruders import random_intruder
 from dartlit.data.synthetic.lifelike.scene import Scene
-from dartlit.domain.arrays import Floats, Pixels
-from dartlit.domain.detections import NEW_DART, Keypoints
+from dartlit.domain.arrays import Ints
 
 # Of the samples. The rest teach the net to do without the picture before.
 PAIR_P = 0.45
-_EMPTY_BEFORE, _KNOCKED = 0.25, 0.15
+# The shares of darts that stand, came and went, in: first throws, later throws, a takeout, darts that are
+# pulled one by one, and a throw after a takeout that the camera did not see.
+_MIXES = np.array([(0, 1, 0), (0.55, 0.45, 0), (0, 0, 1), (0.6, 0, 0.4), (0.25, 0.4, 0.35)])
+_MIX_CHANCES = (0.13, 0.45, 0.04, 0.1, 0.28)
+_KNOCKED = 0.25
+# The chances of an arm or a person: in the picture, and in the one before.
+_INTRUDER_COMES, _INTRUDER_LEAVES = 0.14, 0.04
 
 
-def as_pair(
-    image: Pixels, before: Pixels, keypoints: Keypoints, new_tips: Floats
-) -> tuple[Pixels, Keypoints]:
-    """Six channels, and the new tips marked a second time."""
-    xy, classes = (
-        np.vstack([keypoints.xy, new_tips]),
-        np.append(keypoints.classes, np.full(len(new_tips), NEW_DART)),
-    )
-    return cv2.merge([image, before]), Keypoints(xy, classes)
-
-
-def draw_sample(scene: Scene, row: Row, pairs: bool, rng: np.random.Generator) -> tuple[Pixels, Keypoints]:
-    """With `pairs`, some are."""
+def draw_sample(scene: Scene, pairs: bool, rng: np.random.Generator) -> Sample:
+    """With `pairs`, some samples have a picture before."""
     if not pairs or rng.random() > PAIR_P:
-        return scene.photograph(), row.keypoints
-    is_old = rng.random(len(row.tips)) < (0 if rng.random() < _EMPTY_BEFORE else 0.5)
-    knocked = np.flatnonzero(rng.random(len(row.tips)) < _KNOCKED).tolist()
-    before = scene.photograph(np.flatnonzero(is_old).tolist(), knocked)
-    return as_pair(scene.photograph(), before, row.keypoints, row.tips_xy[~is_old])
+        sample = Sample(scene.photograph(), scene.calibration, Darts.standing(scene.joints))
+        return sample.covered_by(scene.arm.alpha) if scene.arm else sample
+
+    states = rng.choice(len(DartState), len(scene.joints), p=rng.choice(_MIXES, p=_MIX_CHANCES))
+    # From a nudge to a dart that has sagged by a quarter of its length.
+    knocks = {
+        dart: rng.uniform(0.3, 2) ** 2 for dart in _those(states, DartState.STANDS) if rng.random() < _KNOCKED
+    }
+    comes, leaves = (
+        random_intruder(scene.size, rng) if rng.random() < chance else scene.arm
+        for chance in (_INTRUDER_COMES, _INTRUDER_LEAVES)
+    )
+    image = scene.photograph(_those(states, DartState.STANDS, DartState.CAME), intruder=comes)
+    before = scene.photograph(_those(states, DartState.STANDS, DartState.WENT), knocks, leaves, frame=1)
+    darts = Darts(scene.joints, states)
+    if leaves:
+        # What the intruder hid is seen for the first time, or was never seen.
+        x, y = (darts.joints[:, 1] * scene.size).clip(0, scene.size - 1).astype(int).T
+        was_hidden = leaves.alpha[y, x] > 127
+        darts = replace(darts, states=np.where(was_hidden, DartState.CAME, states))
+        darts = darts[~was_hidden | (states != DartState.WENT)]
+    sample = Sample(image, scene.calibration, darts, before)
+    return sample.covered_by(comes.alpha) if comes else sample
+
+
+def _those(states: Ints, *wanted: DartState) -> list[int]:
+    return np.flatnonzero(np.isin(states, wanted)).tolist()

@@ -28,6 +28,10 @@ def draw_wall(size: int, rng: np.random.Generator) -> Pixels:
     grain = colour * rng.normal(1, rng.uniform(0, 0.12), (rows, columns, 1))
     wall = cv2.resize(grain.clip(0, 255).astype(np.uint8), (side, side))
     scribble(wall, rng, [any_colour(rng), any_colour(rng), list(0.6 * colour)], int(14 * rng.random() ** 2))
+    # Cables, and the struts of a light ring.
+    for _ in range(int(8 * rng.random() ** 3)):
+        path = side * (rng.uniform(0, 1, 2) + rng.normal(rng.normal(0, 0.1, 2), 0.02, (8, 2)).cumsum(axis=0))
+        stroke(wall, path[None], any_colour(rng), 1 + side * 0.06 * rng.random() ** 3)
     return np.asarray(cv2.resize(wall, (size, size)))
 
 

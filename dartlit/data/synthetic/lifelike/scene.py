@@ -1,17 +1,18 @@
 """Invents labels, and draws the lifelike picture that a row of labels describes."""
 
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 
 import numpy as np
 
 from dartlit.data.labels.rows import Row, SplitName
-from dartlit.data.synthetic.lifelike.arm import random_arm
-from dartlit.data.synthetic.lifelike.dart import JOINTS
+from dartlit.data.sample import JOINTS
 from dartlit.data.synthetic.lifelike.face import draw_face
+from dartlit.data.synthetic.lifelike.intruders import random_arm
 from dartlit.data.synthetic.lifelike.room import draw_mount, draw_wall, hang
 from dartlit.data.synthetic.lifelike.sensor import photograph
-from dartlit.data.synthetic.lifelike.sprite import lay_over
+from dartlit.data.synthetic.lifelike.sprite import Sprite, lay_over
 from dartlit.data.synthetic.lifelike.throws import Throws, crowd, random_tips
 from dartlit.data.synthetic.lifelike.view import (
     View,
@@ -21,11 +22,23 @@ from dartlit.data.synthetic.lifelike.view import (
 )
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.board import Board
+from dartlit.domain.detections import DART, Keypoints
 from dartlit.domain.framing import ring_box
 from dartlit.domain.homography import fit_homography, project
+from dartlit.domain.visits import DARTS_A_VISIT
 
 _NO_BOARD, _ARM, _FILLS_PHOTO = 0.02, 0.05, 0.2
-_BULGES = (-0.04, -0.01, 0.0, 0.0, 0.015, 0.04)
+# Of each ring's radius, from the bull outwards: as they are, through lenses, and on plastic boards.
+_RING_SCALES = np.array(
+    [
+        *[(1, 1, 1, 1, 1, 1)] * 3,
+        (0.96, 0.96, 0.973, 0.976, 0.995, 1),
+        (1.03, 1.03, 1.02, 1.018, 1.003, 1),
+        (1.1, 1.1, 1.067, 1.06, 1.011, 1),
+        (1.25, 1.2, 0.93, 0.965, 0.985, 1),
+        (1.35, 1.15, 0.96, 1.0, 0.975, 1),
+    ]
+)
 
 
 def _scene_rng(seed: int, path: str) -> np.random.Generator:
@@ -81,36 +94,48 @@ def draw_row(row: Row, size: int, seed: int, board: Board) -> Pixels:
 class Scene:
     """A row's board, light and camera, which stay the same whichever of its darts are shown."""
 
-    def __init__(self, row: Row, size: int, seed: int, board: Board) -> None:
-        rng = _scene_rng(seed, row.path)
-        distance_mm = random_distance(rng)
-        self._bare, self._darts, self._throws = draw_wall(size, rng), len(row.tips), None
+    def __init__(
+        self, row: Row, size: int, seed: int, board: Board, rng: np.random.Generator | None = None
+    ) -> None:
+        """With `rng`, the row gets another board, other darts and another light each time."""
+        row_rng = _scene_rng(seed, row.path)
+        distance_mm, rng = random_distance(row_rng), rng or row_rng
+        xy, classes = row.keypoints
+        self.size, self.calibration = size, Keypoints(xy[classes != DART], classes[classes != DART])
+        self._bare, self._throws = draw_wall(size, rng), None
         if row.calibration_xy is not None:
             view = View.guess(row.calibration_xy, size, distance_mm, board, rng)
             draw_mount(self._bare, view, rng)
             tips_mm = project(np.linalg.inv(view.board_to_px), row.tips_xy * size - 0.5)
-            hang(self._bare, draw_face(_through_lens(board, tips_mm, rng), round(1.15 * size), rng), view)
+            hang(self._bare, draw_face(_other_rings(board, tips_mm, rng), round(1.15 * size), rng), view)
             self._throws = Throws(self._bare, view, tips_mm, rng)
-        self._arm = random_arm(size, rng) if rng.random() < _ARM else None
-        x, y = (row.keypoints.xy * size).clip(0, size - 1).astype(int).T
-        if self._arm and self._arm.rgba[y, x, 3].any():
-            self._arm = None
+        self.arm = random_arm(size, rng) if rng.random() < _ARM else None
+        x, y = (xy * size).clip(0, size - 1).astype(int).T
+        if self.arm and self.arm.rgba[y, x, 3].any():
+            self.arm = None
         self._in_photo = _random_photo_edges(row, size, rng)
         self._sensor_seed = int(rng.integers(2**62))
 
-    @property
+    @cached_property
     def joints(self) -> Floats:
         """The darts', `[N, JOINTS, 2]`, as fractions of the image."""
-        return (self._throws.joints_px + 0.5) / len(self._bare) if self._throws else np.empty((0, JOINTS, 2))
+        return (self._throws.joints_px + 0.5) / self.size if self._throws else np.empty((0, JOINTS, 2))
 
-    def photograph(self, shown: Iterable[int] | None = None, knocked: Collection[int] = ()) -> Pixels:
-        """With all of the row's darts, or with those `shown`."""
-        image, shown = self._bare.copy(), range(self._darts) if shown is None else shown
-        sprites = self._throws.stand(image, shown, dict.fromkeys(knocked, 1.0)) if self._throws else []
-        for sprite in filter(None, (*sprites, self._arm)):
+    def photograph(
+        self,
+        shown: Iterable[int] | None = None,
+        knocks: Mapping[int, float] = {},
+        intruder: Sprite | None = None,
+        frame: int = 0,
+    ) -> Pixels:
+        """With all of the row's darts, or with those `shown`. Each `frame` has its own noise."""
+        image, shown = self._bare.copy(), range(len(self.joints)) if shown is None else shown
+        sprites = self._throws.stand(image, shown, knocks) if self._throws else []
+        for sprite in filter(None, (*sprites, intruder or self.arm)):
             lay_over(image, sprite)
+        camera, noise = (np.random.default_rng([self._sensor_seed, key]) for key in (0, 1 + frame))
         picture = np.zeros_like(image)
-        picture[self._in_photo] = photograph(image, np.random.default_rng(self._sensor_seed))[self._in_photo]
+        picture[self._in_photo] = photograph(image, camera, noise)[self._in_photo]
         return picture
 
 
@@ -125,11 +150,12 @@ def _random_photo_edges(row: Row, size: int, rng: np.random.Generator) -> tuple[
     return np.s_[top:bottom, left:right]
 
 
-def _through_lens(board: Board, tips_mm: Floats, rng: np.random.Generator) -> Board:
-    """Radial distortion about the bull, which leaves the calibration points where they are.
+def _other_rings(board: Board, tips_mm: Floats, rng: np.random.Generator) -> Board:
+    """Those of a wide lens or of a plastic board. The calibration points stay where they are.
 
-    It is left out where it would paint a dart into another segment than its label gives.
+    A picture that can be scored keeps the board's own where a dart would lie in another segment.
     """
-    bulge, radii = rng.choice(_BULGES), np.array(board.radii_mm)
-    seen = Board(*(radii * (1 + bulge * (1 - (radii / radii[-1]) ** 2))).tolist())
-    return seen if all(seen.score_at(*tip) == board.score_at(*tip) for tip in tips_mm) else board
+    # Sorted, as a board of the user's own may have rings so narrow that they would cross.
+    seen = Board(*np.sort(board.radii_mm * _RING_SCALES[rng.integers(len(_RING_SCALES))]).tolist())
+    is_true = all(seen.score_at(*tip) == board.score_at(*tip) for tip in tips_mm)
+    return seen if is_true or len(tips_mm) > DARTS_A_VISIT else board

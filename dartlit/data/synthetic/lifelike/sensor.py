@@ -5,28 +5,50 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from dartlit.data.synthetic.lifelike.paint import stroke
 from dartlit.domain.arrays import Pixels
+from dartlit.domain.board import polar_to_board
 
 _NOISE_LEVELS = 16
 # A camera that exposes for a mostly black board turns its light sectors pure white.
-_BURNT_OUT = 0.1
+_BURNT_OUT, _GLARE = 0.1, 0.08
 # A room that is dim or lit in a colour, and a board that spans fewer pixels than the net's input.
 _TINTED, _FEW_PIXELS = 0.25, 0.25
 
 
-def photograph(scene: Pixels, rng: np.random.Generator) -> Pixels:
+def photograph(scene: Pixels, rng: np.random.Generator, noise_rng: np.random.Generator) -> Pixels:
+    """`rng` draws the camera and the light, and `noise_rng` what differs from frame to frame."""
     image = _expose(scene, rng)
+    if rng.random() < _GLARE:
+        image = cv2.add(image, _glare(len(image), rng))
     if rng.random() < _FEW_PIXELS:
         side = max(8, round(len(image) / rng.uniform(1.2, 2.0)))
-        small = _develop(cv2.resize(cv2.GaussianBlur(image, (3, 3), 0.7), (side, side)), rng)
+        small = _develop(cv2.resize(cv2.GaussianBlur(image, (3, 3), 0.7), (side, side)), rng, noise_rng)
         return np.asarray(cv2.resize(small, scene.shape[:2]))
-    return _develop(image, rng)
+    return _develop(image, rng, noise_rng)
 
 
-def _develop(image: Pixels, rng: np.random.Generator) -> Pixels:
+def _glare(size: int, rng: np.random.Generator) -> Pixels:
+    """A ring light in view: a burnt-out arc beyond the board, its rays, and the haze that it spreads."""
+    side = max(8, size // 4)
+    arc = np.zeros((side, side), np.uint8)
+    degrees = rng.uniform(0, 360) + np.linspace(0, rng.uniform(40, 200), 24)
+    lamps = side * (0.5 + polar_to_board(rng.uniform(0.5, 0.75), degrees))
+    stroke(arc, lamps[None], [255], side * rng.uniform(0.02, 0.08))
+    rays = lamps[:, None] + side * rng.normal(0, 0.035, (len(lamps), 1, 2)) * [[-1], [1]]
+    stroke(arc, rays, [rng.uniform(60, 200)])
+    haze = cv2.GaussianBlur(
+        cv2.resize(arc, (20, 20), interpolation=cv2.INTER_AREA), (0, 0), rng.uniform(1, 5)
+    )
+    glow = cv2.addWeighted(cv2.blur(arc, (3, 3)), 1, cv2.resize(haze, arc.shape), rng.uniform(0.5, 2.5), 0)
+    tinted = cv2.merge([cv2.convertScaleAbs(glow, alpha=gain) for gain in rng.uniform((0.8, 0.9, 0.9), 1.2)])
+    return cv2.resize(tinted, (size, size))
+
+
+def _develop(image: Pixels, rng: np.random.Generator, noise_rng: np.random.Generator) -> Pixels:
     sigma = len(image) / 640 * (0.3 + 0.9 * rng.random() ** 2.2)
     image = cv2.GaussianBlur(image, (5, 5), sigma)
-    image = add_noise(image, 0.5 + 7 * rng.random() ** 3, rng)
+    image = add_noise(image, 0.5 + 7 * rng.random() ** 3, noise_rng)
     if rng.random() < 0.4:
         amount = rng.uniform(0.3, 1.5)
         image = cv2.addWeighted(

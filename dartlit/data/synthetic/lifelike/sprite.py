@@ -12,6 +12,10 @@ class Sprite(NamedTuple):
     left: int
     top: int
 
+    @property
+    def alpha(self) -> Pixels:
+        return cv2.extractChannel(self.rgba, 3)
+
 
 def lay_over(image: Pixels, sprite: Sprite) -> None:
     """What falls outside the image is left out."""

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from dartlit.data.synthetic.lifelike.dart import JOINTS, Dart
+from dartlit.data.sample import JOINTS
+from dartlit.data.synthetic.lifelike.dart import Dart
 from dartlit.data.synthetic.lifelike.dart_style import random_style
 from dartlit.data.synthetic.lifelike.mirror import Mirror
 from dartlit.data.synthetic.lifelike.sprite import Sprite
@@ -122,7 +123,7 @@ class Throws:
         made = [self._make(index, knocks.get(index, 0)) for index in shown]
         if made and any(lamp.depth for lamp in self._lamps):
             self._cast_shadows(image, [dart for dart, _ in made])
-        made.sort(key=lambda own: -np.linalg.norm(own[0].tip - self._view.eye_mm))
+        made.sort(key=lambda pair: -np.linalg.norm(pair[0].tip - self._view.eye_mm))
         return [sprite for _, sprite in made]
 
     def _make(self, index: int, knock: float) -> tuple[Dart, Sprite]:

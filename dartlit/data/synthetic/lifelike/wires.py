@@ -7,6 +7,20 @@ from dartlit.domain.arrays import Pixels
 from dartlit.domain.board import WIRE_DEGREES, Board, polar_to_board
 
 
+def draw_spider(
+    face: Pixels, px_per_mm: float, board: Board, colour: list[float], rng: np.random.Generator
+) -> None:
+    """The broad walls between a plastic board's segments."""
+    centre, thickness = (len(face) - 1) / 2, px_per_mm * rng.uniform(1.5, 4.5)
+    rings = polar_to_board(np.array(board.radii_mm)[:, None], np.linspace(0, 360, 81))
+    spokes = polar_to_board([board.bull_mm, board.double_outer_mm], WIRE_DEGREES[:, None])
+    # Their ridges catch the light.
+    ridge = [(list(np.add(colour, rng.uniform(10, 90))), 1.0)] * (rng.random() < 0.5)
+    for ink, width in ((colour, thickness), *ridge):
+        for walls in (rings, spokes):
+            stroke(face, centre + px_per_mm * walls, ink, width)
+
+
 def draw_wires(
     face: Pixels,
     px_per_mm: float,
@@ -21,7 +35,7 @@ def draw_wires(
     spokes = polar_to_board([board.bull_mm, radii[-1], radii[-1] + overhang], WIRE_DEGREES[:, None])
     spokes[:, -1] += rng.normal(0, 0.15 * overhang * rng.random(), (len(spokes), 2))
     is_round = rng.random() < 0.5
-    thickness = px_per_mm * (rng.uniform(0.9, 1.9) if is_round else 0.6)
+    thickness = px_per_mm * (rng.uniform(0.9, 2.2) if is_round else 0.6)
     # Round wire stands above the face, and the spokes shade the rings.
     shade = [(rng.normal(0, 0.7 * px_per_mm, 2), dark)] * (rng.random() < 0.3 + 0.4 * is_round)
     for wires in (rings, spokes):
