@@ -18,7 +18,7 @@ from dartlit.data.labels.rows import Row
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.models.starter import STARTER
 from dartlit.play.learning.finetuning import EPOCHS, Finetuning
-from dartlit.play.learning.pictures import is_validation_visit
+from dartlit.play.learning.splits import is_validation_visit
 
 COUNTS = (10, 30, 100)
 

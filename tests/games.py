@@ -2,11 +2,13 @@
 
 from functools import cache
 
+import cv2
 import numpy as np
 
 from dartlit.data.synthetic.film.camera import FilmCamera
 from dartlit.data.synthetic.film.script import Moment, Script
 from dartlit.domain.board import STANDARD_BOARD, polar_to_board
+from dartlit.domain.homography import project
 from dartlit.media.recording import recording
 
 SEGMENTS = ["20", "6", "19"]
@@ -33,3 +35,15 @@ def film(path, moments, camera=0, rate=5):
 
 def words(events):
     return [event.get("segment", event["event"]) for event in events if event["event"] != "board"]
+
+
+def with_no_numerals(frame):
+    """A frame of the first camera with its number ring blacked out, turned clockwise by 90°."""
+    ring = [project(film_camera()._view.board_to_px, polar_to_board(mm, np.arange(360))) for mm in (176, 250)]
+    return np.ascontiguousarray(np.rot90(cv2.fillPoly(frame, np.int32(ring), (20, 20, 20)), -1))
+
+
+def in_turned_frame(radius_mm, degrees):
+    """Where a place on the board is in a frame of `with_no_numerals`, in fractions."""
+    x, y = project(film_camera()._view.board_to_px, polar_to_board(radius_mm, degrees)) / 640
+    return 1 - float(y), float(x)

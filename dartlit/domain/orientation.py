@@ -29,6 +29,10 @@ class Turn(NamedTuple):
         on_fitted = polar_to_board(1, self.sectors * SECTOR_DEGREES + around)
         return project(fit_homography(_CALIBRATION, calibration), on_fitted)
 
+    def of_places(self, places: Floats) -> Floats:
+        """From the fitted board's plane to the true one's."""
+        return project(fit_homography(self.of(_CALIBRATION), _CALIBRATION), places)
+
 
 def is_mirrored(calibration: Floats) -> bool:
     top, bottom, left, right = calibration

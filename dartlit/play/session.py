@@ -1,38 +1,29 @@
 """A home that is being played in. Every change goes through `changing`, one at a time."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from dartlit.errors import DartlitError
+from dartlit.domain.board import Board, board_named
+from dartlit.domain.games.game import Game
 from dartlit.inference.detector import Detector
-from dartlit.inference.follow.events import Event
-from dartlit.media.cameras import shown_name
-from dartlit.play.cameras.inputs import BROWSER, DEMO, devices, is_recording, title_of
-from dartlit.play.cameras.rig import Rig, Settled
-from dartlit.play.games.feed import Feed
-from dartlit.play.games.referee import Referee, RefusedError
-from dartlit.play.games.store import STORE_FILE, Store
+from dartlit.media.cameras import lasting_sources, shown_name
+from dartlit.play.camera_scoring import CameraScoring
+from dartlit.play.cameras import inputs
+from dartlit.play.cameras.inputs import BROWSER, DEMO, LiveCameras, Recordings
+from dartlit.play.cameras.rig import Rig
+from dartlit.play.games.history import History
+from dartlit.play.games.referee import Referee
+from dartlit.play.games.store import Store
+from dartlit.play.home import DATABASE, MODELS, PHOTOS
 from dartlit.play.learning.models import Models
-from dartlit.play.learning.pictures import PHOTOS, Pictures
+from dartlit.play.learning.photo_set import PhotoSet
+from dartlit.play.learning.pictures import Pictures
+from dartlit.play.refusals import RefusedError
 
-
-@contextmanager
-def claiming(home: Path) -> Iterator[None]:
-    if (home / PHOTOS / "labels.json").exists() and not (home / STORE_FILE).exists():
-        raise DartlitError(f"playing would overwrite {home / PHOTOS / 'labels.json'}: name another --home")
-    try:
-        home.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(home / ".lock").acquire(blocking=False)
-    except Timeout as error:
-        raise DartlitError(f"another dartlit play has {home}: stop it, or name another --home") from error
-    except OSError as error:
-        raise DartlitError(f"cannot use {home} as a home: {error.strerror}") from error
-    with lock:
-        yield
+logger = logging.getLogger(__name__)
 
 
 class Session:
@@ -41,26 +32,47 @@ class Session:
     ) -> None:
         """`sources` and the model `given` are those of the command line."""
         self.lock, self._choosing, self.version = threading.RLock(), threading.Lock(), 0
-        self.store, self.feed = Store(home / STORE_FILE), Feed()
-        self.models = Models(home / "models", self.store, load, given)
-        self.pictures = Pictures(home / PHOTOS, self.store, self.models.in_use.manifest.board)
-        self.referee = Referee(self.store, self.feed)
+        self.store = Store(home / DATABASE)
+        self.models = Models(home / MODELS, self.store, load, given)
+        self.photos = PhotoSet(home / PHOTOS, self.store, self.models.in_use.manifest.board)
+        self.pictures, self.history = Pictures(self.photos, self.store), History(self.store.games.values())
+        self.referee = Referee(self.store, self._on_game_change)
         # An address may hold a password, so pages know a source by its place on the command line.
-        self._sources = {f"source:{index}": name for index, name in enumerate(sources)}
+        self._sources = {f"source:{index}": name for index, name in enumerate(lasting_sources(sources))}
         self.cameras: list[str] = []
+        self._before_demo: list[str] = []
         self.rig: Rig | None = None
-        # The game and the id of each dart that the cameras have reported since the last takeout.
-        self._in_board: list[tuple[int, int]] = []
+        self.scoring = CameraScoring(self, [])
+        self.save()
+
+    @property
+    def model(self) -> Detector:
+        """A board that the command line or the model names comes before the one chosen on the page."""
+        model, name = self.models.in_use, self.store.settings.board
+        return model.with_board(board_named(name)) if name and not model.board else model
+
+    @property
+    def board(self) -> Board:
+        """On which darts are scored."""
+        return (self.rig and self.rig.measured_board) or self.model.board or self.model.manifest.board
 
     def start(self) -> None:
-        remembered = [own for own in self.store.settings.cameras if self._is_offered(own)]
-        self.choose_cameras(list(self._sources) or remembered)
+        with self.changing():
+            # Earlier releases stored a device by a number, which may change at the next boot.
+            settings = self.store.settings
+            twenties = tuple((*lasting_sources([name]), twenty) for name, twenty in settings.twenties)
+            self.store.change(cameras=tuple(lasting_sources(settings.cameras)), twenties=twenties)
+        remembered = [key for key in self.store.settings.cameras if self._is_offered(key)]
+        self._open_cameras(list(self._sources) or remembered)
 
     def close(self) -> None:
         self.models.cancel()
         if self.rig:
             self.rig.close()
         with self.lock:
+            self.save()
+            if self.photos.unsaved:
+                logger.warning("Warning: %d of the pictures could not be saved", self.photos.unsaved)
             self.store.close()
 
     @contextmanager
@@ -69,84 +81,97 @@ class Session:
             try:
                 yield
             finally:
-                self.store.commit()
-                self.pictures.update()
-                self.store.commit()
+                self.save()
                 self.version += 1
+
+    def save(self) -> None:
+        # The game first: the labels can be made again from it.
+        self.store.commit()
+        self.photos.sync()
+        self.store.commit()
 
     def offered(self) -> dict[str, str]:
         """Titles by id. Browsers offer their own cameras."""
-        named = {key: title_of(name) for key, name in self._sources.items()}
-        return named | {key: title for key, title in devices().items() if key not in self._sources.values()}
+        named = {key: inputs.title_of(name) for key, name in self._sources.items()}
+        taken = set(map(shown_name, self._sources.values()))
+        return named | {key: title for key, title in inputs.devices().items() if key not in taken}
 
     def choose_cameras(self, chosen: Sequence[str]) -> None:
-        """A recording that is chosen again plays from its start."""
+        """Choosing none during the demo goes back to those that were in use before it."""
         if not all(map(self._is_offered, chosen)) or len(set(chosen)) < len(chosen):
             raise RefusedError("There is no such camera.")
         names = [self._sources.get(key, key) for key in chosen]
-        if len({"demo" if name == DEMO else is_recording(name) for name in names}) > 1:
+        if len({DEMO if name == DEMO else inputs.is_recording(name) for name in names}) > 1:
             raise RefusedError("A recording or the demo can't be used together with a camera.")
-        # Not under the lock, which the old rig's thread may be waiting for.
-        with self._choosing:
-            if self.rig:
-                self.rig.close()
-            with self.changing():
-                stored = dict(self.store.settings.twenties)
-                twenties = {name: stored[key] for name in names if (key := shown_name(name)) in stored}
-                self.cameras, self._in_board = list(chosen), []
-                self.rig = Rig(names, self.models.in_use, twenties, self._hear) if names else None
-                if not self._sources:
-                    self.store.change(cameras=tuple(key for key in chosen if key != DEMO))
-                if self.rig:
-                    self.rig.start()
+        if self.referee.is_demo and not chosen:
+            self._open_cameras(self._before_demo)
+            return
+        with self.changing():
+            if DEMO not in self.cameras:
+                self._before_demo = self.cameras
+            if not self._sources and DEMO not in chosen:
+                self.store.change(cameras=tuple(chosen))
+        self._open_cameras(chosen)
 
-    def point_at_twenty(self, camera: int, place: tuple[float, float] | None) -> None:
-        if not (self.rig and camera < len(self.cameras) and self.rig.has_board(camera)):
-            raise RefusedError("That camera has not found a board.")
-        twenties, name = dict(self.store.settings.twenties), shown_name(self.rig.inputs.names[camera])
-        twenties.pop(name, None)
-        if (degrees := self.rig.point_at_twenty(camera, place)) is not None:
-            twenties[name] = degrees
-        self.store.change(twenties=tuple(twenties.items()))
+    def replay(self) -> None:
+        """Plays the recording from its start, into a game that it has not been scored in."""
+        if not (self.rig and self.rig.has_ended):
+            raise RefusedError("No recording has ended.")
+        with self.changing():
+            if (game := self.referee.current) and game.recordings:
+                self.referee.start(game.rules, game.players)
+        self._open_cameras(self.cameras)
 
-    def has_twenty(self, camera: int) -> bool:
-        name = self.rig and shown_name(self.rig.inputs.names[camera])
-        return name in dict(self.store.settings.twenties)
-
-    def take_picture(self) -> None:
-        """For a person to place a missed dart on."""
+    def watch_open_visit(self) -> None:
+        """After a change of game or of cameras, whose follower knows nothing of the darts in the board."""
         if self.rig:
-            self._keep(self.rig.settled, asked_for=True)
+            self.rig.earlier_darts.scored = self.scoring.open_visit()
 
     def use_model(self, name: str) -> None:
         self.models.use(name)
         if self.rig:
-            self.rig.use(self.models.in_use)
+            self.rig.use(self.model)
+
+    def name_board(self, name: str | None) -> None:
+        self.store.change(board=name)
+        if self.rig:
+            self.rig.use(self.model)
 
     def improve(self) -> None:
+        self.photos.sync()
         self.models.improve(
-            self.pictures.folder, list(self.pictures.rows.values()), self.changing, self.use_model
+            self.photos.folder, list(self.photos.rows.values()), self.changing, self.use_model
         )
+
+    def _open_cameras(self, chosen: Sequence[str]) -> None:
+        names = [self._sources.get(key, key) for key in chosen]
+        recording = inputs.fingerprint(names) if any(map(inputs.is_recording, names)) else None
+        with self._choosing:
+            # Not under the lock, which the old rig's thread may be waiting for.
+            if self.rig:
+                self.rig.close()
+            with self.changing():
+                self.referee.end_demo()
+                if DEMO in chosen:
+                    self.referee.start_demo()
+                self.cameras, self.rig = list(chosen), None
+                if names:
+                    self._start_rig(names, recording)
+
+    def _start_rig(self, names: list[str], recording: str | None) -> None:
+        shown, stored = list(map(shown_name, names)), dict(self.store.settings.twenties)
+        twenties = {camera: stored[name] for camera, name in enumerate(shown) if name in stored}
+        self.scoring = CameraScoring(self, shown, recording)
+        cameras = Recordings(names, self.scoring.scored_frames) if recording else LiveCameras(names)
+        self.rig = Rig(cameras, self.model, twenties, self.scoring)
+        # A recording that goes on where it stopped shows its own darts arrive again.
+        if not self.scoring.scored_frames:
+            self.watch_open_visit()
+        self.rig.start()
 
     def _is_offered(self, key: str) -> bool:
         return key == DEMO or key.startswith(BROWSER) or key in self.offered()
 
-    def _hear(self, events: list[Event], settled: Settled) -> None:
-        with self.changing():
-            for event in events:
-                self.feed.publish(event)
-                if event["event"] == "takeout":
-                    self._in_board = []
-                    self.referee.see_takeout()
-                elif event["event"] == "throw":
-                    dart = self.referee.see_throw(event)
-                    self._in_board.append((self.referee.game.id, dart))
-            if any(event["event"] == "throw" for event in events):
-                self._keep(settled)
-
-    def _keep(self, settled: Settled, asked_for: bool = False) -> None:
-        game = self.referee.game
-        all_known = settled.all_known and [own for own, _ in self._in_board] == [game.id] * settled.throws
-        # The demo's board is not the user's.
-        fit = all_known and DEMO not in self.cameras
-        self.pictures.add(game, settled.crops, tuple(dart for _, dart in self._in_board), fit, asked_for)
+    def _on_game_change(self, game: Game, visits: list[int]) -> None:
+        self.history.update(game)
+        self.pictures.relabel(game, visits)

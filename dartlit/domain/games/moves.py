@@ -1,4 +1,4 @@
-"""A game is a list of moves. Its visits follow from them, and undoing drops the last."""
+"""A game is a list of moves. Its visits follow from them, and undoing drops one."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -74,49 +74,107 @@ class Advance:
 
 
 @dataclass(frozen=True)
+class Transfer:
+    """The dart belongs to another visit, of `player`. One past the last visit begins a new one."""
+
+    dart: int
+    visit: int
+    player: int
+    move: Literal["transfer"] = "transfer"
+
+
+@dataclass(frozen=True)
+class Assign:
+    """The whole visit is `player`'s."""
+
+    visit: int
+    player: int
+    move: Literal["assign"] = "assign"
+
+
+@dataclass(frozen=True)
+class Total:
+    """A whole visit, of which only the sum is known. It passes the turn."""
+
+    visit: int
+    player: int
+    points: int
+    darts: int
+    move: Literal["total"] = "total"
+
+
+@dataclass(frozen=True)
 class Pass:
     player: int
+    takeout: bool = False  # the cameras saw the darts pulled
     move: Literal["pass"] = "pass"
 
 
-Move: TypeAlias = Add | Correct | Remove | Advance | Pass
+Move: TypeAlias = Add | Correct | Remove | Advance | Transfer | Assign | Total | Pass
 
 
 @dataclass
 class Visit:
-    """Who threw it is a fact, which no correction changes. Until somebody has, the rules say who is next."""
+    """Who threw it is a fact, which no change of a score alters. Until somebody has, the rules say."""
 
     player: int | None = None
     darts: list[Dart] = field(default_factory=list)
-    removed: list[Dart] = field(default_factory=list)
+    total: Total | None = None
+
+    @property
+    def is_thrown(self) -> bool:
+        return bool(self.darts or self.total)
 
 
 def visits_of(moves: Iterable[Move]) -> list[Visit]:
     """The last is the one being thrown."""
-    visits, visit_of = [Visit()], dict[int, Visit]()
+    visits, visit_of, assigned = [Visit()], dict[int, Visit](), set[int]()
     for move in moves:
-        if isinstance(move, Pass):
-            visits[-1].player = move.player
-            visits.append(Visit())
-        elif isinstance(move, Add):
-            visit = visit_of[move.dart.id] = visits[move.visit]
-            visit.player = move.player
-            visit.darts.append(move.dart)
-        else:
-            _amend(visit_of[move.dart], move)
-    if not visits[-1].darts:
+        match move:
+            case Add():
+                visit = visit_of[move.dart.id] = visits[move.visit]
+                visit.player = move.player
+                visit.darts.append(move.dart)
+            case Pass():
+                if not visits[-1].darts:
+                    visits[-1].player = move.player
+                visits.append(Visit())
+            case Total():
+                visits[move.visit].player, visits[move.visit].total = move.player, move
+                if move.visit == len(visits) - 1:
+                    visits.append(Visit())
+            case Assign():
+                visits[move.visit].player = move.player
+                assigned.add(move.visit)
+            case Transfer():
+                if move.visit == len(visits):
+                    visits.append(Visit())
+                _transfer(visit_of[move.dart], visits[move.visit], move)
+                visit_of[move.dart] = visits[move.visit]
+            case _:
+                _amend(visit_of[move.dart], move)
+    if not visits[-1].darts and len(visits) - 1 not in assigned:
         visits[-1].player = None
     return visits
 
 
+def _take_out(visit: Visit, dart_id: int) -> tuple[int, Dart]:
+    index = [dart.id for dart in visit.darts].index(dart_id)
+    return index, visit.darts.pop(index)
+
+
+def _transfer(source: Visit, target: Visit, move: Transfer) -> None:
+    _, dart = _take_out(source, move.dart)
+    # Ids grow with time.
+    target.darts.insert(sum(other.id < dart.id for other in target.darts), dart)
+    target.player = move.player
+
+
 def _amend(visit: Visit, move: Correct | Remove | Advance) -> None:
-    index = [dart.id for dart in visit.darts].index(move.dart)
-    dart = visit.darts.pop(index)
-    if isinstance(move, Remove):
-        visit.removed.append(dart)
-    elif isinstance(move, Advance):
+    index, dart = _take_out(visit, move.dart)
+    if isinstance(move, Advance):
         visit.darts.insert(max(index - 1, 0), dart)
-    else:
+    elif isinstance(move, Correct):
         placed = move.placed or (dart.placed if move.segment == dart.segment and not move.bounced else None)
         changed = replace(dart, segment=move.segment, placed=placed, bounced=move.bounced, checked=True)
         visit.darts.insert(index, changed)

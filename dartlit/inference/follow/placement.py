@@ -80,6 +80,12 @@ class Placement:
     def is_within(self, framing: Box, most: float) -> bool:
         return bool(np.abs(np.subtract(ring_box(self.calibration), framing)).max() < most)
 
+    def turned(self, turn: Turn) -> Self:
+        """By a person's word, which the numerals have yet to confirm."""
+        others = tuple(code for code in self.warnings if not code.startswith(("numerals", "twenty")))
+        calibration = self.lens.bend(turn.of(self.lens.straighten(self.calibration)))
+        return replace(self, calibration=calibration, warnings=("numerals_unread", *others))
+
     def turned_as(self, earlier: "Placement") -> Self:
         """For a board that has moved, and whose numerals cannot be read."""
         others = tuple(code for code in self.warnings if code != "twenty_unknown")

@@ -6,6 +6,7 @@ import numpy as np
 
 from dartlit.domain.board import STANDARD_BOARD, Board
 from dartlit.domain.framing import WHOLE, Box
+from dartlit.domain.orientation import Turn
 from dartlit.domain.visits import Visits
 from dartlit.inference.detector import Detector
 from dartlit.inference.follow.events import BoardEvent, Event, When, event_of
@@ -80,6 +81,16 @@ class Tracker:
             self._feeds[camera].gate.forget()
         else:
             watcher.model = model
+
+    def turn_board(self, camera: int, turn: Turn) -> None:
+        """Moves the 20 of a board that has been found. It stays there until the numerals can be read."""
+        watcher = self.watchers[camera]
+        watcher.model = watcher.model.with_twenty(None)
+        watcher.placement = watcher.placement and watcher.placement.turned(turn)
+        self._feeds[camera].gate.forget()
+        if len(self.watchers) == 1:
+            for throw in self.visits.throws:
+                throw.xy_mm = turn.of_places(throw.xy_mm)
 
     def feed(self, frames: Sequence[object], when: When) -> list[Event]:
         """A frame is None where its camera has no new one."""

@@ -1,35 +1,39 @@
 """The cameras that a game can be played with: devices, streams, browsers, recordings and the demo."""
 
-import sys
+import hashlib
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from functools import partial
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from dartlit.data.synthetic.film.camera import FilmCamera
 from dartlit.data.synthetic.film.script import Script
 from dartlit.domain.board import STANDARD_BOARD
 from dartlit.inference.follow.sources import Sources, Step, live_steps
-from dartlit.media.cameras import Camera, Connect, is_live, live_frames, shown_name
+from dartlit.media.cameras import Camera, Connect, connection_to, is_live, shown_name
+from dartlit.media.device_list import list_devices
+from dartlit.media.files import media_in
 
 DEMO, BROWSER = "demo", "browser:"
 _DEMO_VISITS, _DEMO_SEED, _DEMO_RATE, _DEMO_SIDE = 200, 14, 10, 720
 # The script's players hurry: at this pace there is time to read the board and correct a dart.
 _DEMO_SLOWER = 2.0
 _STILL_SECONDS = 2.0
-_PROBED_DEVICES = 3
+_LISTED_SECONDS = 3
+_FINGERPRINT_BYTES = 65_536
 
 
 class LiveCameras:
     def __init__(self, names: Sequence[str]) -> None:
-        self.names, self.ended, self._arrived = names, False, threading.Event()
+        self.names, self._arrived = names, threading.Event()
         self._cameras = [Camera(title_of(name), _connect(name), self._arrived) for name in names]
 
     def steps(self) -> Iterator[Step | None]:
         return live_steps(self._cameras, self._arrived)
 
-    def trouble(self, camera: int) -> str | None:
+    def problem(self, camera: int) -> str | None:
         return self._cameras[camera].trouble
 
     def put(self, name: str, frame: object) -> None:
@@ -43,21 +47,23 @@ class LiveCameras:
 class Recordings:
     """Played once, at their own speed. No frame is skipped, so the events are those of `follow`."""
 
-    def __init__(self, names: Sequence[str]) -> None:
-        self.names, self.ended, self._sources = names, False, Sources(names)
+    def __init__(self, names: Sequence[str], hurried: int = 0) -> None:
+        """The first `hurried` frames come as fast as they are taken."""
+        self.names, self._hurried, self._sources = names, hurried, Sources(names)
 
     def steps(self) -> Iterator[Step | None]:
         start = time.monotonic()
-        for step in self._sources:
+        for number, step in enumerate(self._sources):
             seconds = step.when["time"]
-            due = start + (step.when["frame"] * _STILL_SECONDS if seconds is None else seconds)
-            while (wait := due - time.monotonic()) > 0:
+            seconds = step.when["frame"] * _STILL_SECONDS if seconds is None else seconds
+            if number < self._hurried:
+                start = time.monotonic() - seconds
+            while (wait := start + seconds - time.monotonic()) > 0:
                 time.sleep(min(wait, 0.2))
                 yield None
             yield step
-        self.ended = True
 
-    def trouble(self, camera: int) -> str | None:
+    def problem(self, camera: int) -> str | None:
         return "Part of the recording could not be read." if self._sources.failures else None
 
     def close(self) -> None:
@@ -68,8 +74,14 @@ def is_recording(name: str) -> bool:
     return not (name == DEMO or name.startswith(BROWSER) or is_live(name))
 
 
-def open_inputs(names: Sequence[str]) -> LiveCameras | Recordings:
-    return Recordings(names) if any(map(is_recording, names)) else LiveCameras(names)
+def fingerprint(recordings: Sequence[str]) -> str:
+    """The same for a recording that was moved, renamed or copied."""
+    digest = hashlib.sha256()
+    for path in map(Path, recordings):
+        for file in media_in(path) if path.is_dir() else [path]:
+            with suppress(OSError), file.open("rb") as stream:
+                digest.update(stream.read(_FINGERPRINT_BYTES) + str(file.stat().st_size).encode())
+    return digest.hexdigest()[:12]
 
 
 def title_of(name: str) -> str:
@@ -79,25 +91,24 @@ def title_of(name: str) -> str:
         return "A browser's camera"
     if is_recording(name):
         return Path(name).name
-    return devices().get(name) or (f"Camera {name}" if name.isdecimal() else shown_name(name))
+    name = shown_name(name)
+    return devices().get(name) or (f"Camera {name}" if name.isdecimal() else name)
 
 
 def devices() -> dict[str, str]:
-    """This machine's cameras, with their titles. Only Linux lists them without switching them on."""
-    if sys.platform != "linux":
-        return {str(number): f"Camera {number}" for number in range(_PROBED_DEVICES)}
-    return {
-        f"/dev/{folder.name}": (folder / "name").read_text(errors="replace").strip()
-        for folder in sorted(Path("/sys/class/video4linux").glob("video*"))
-        # A camera's further nodes carry no picture.
-        if (folder / "index").read_text().strip() == "0"
-    }
+    """This machine's cameras, with their titles. Every page asks all the time, and listing opens each."""
+    return _devices_at(time.monotonic() // _LISTED_SECONDS)
+
+
+@lru_cache(1)
+def _devices_at(moment: float) -> dict[str, str]:
+    return list_devices()
 
 
 def _connect(name: str) -> Connect | None:
     if name.startswith(BROWSER):
         return None
-    return _demo_frames if name == DEMO else partial(live_frames, name)
+    return _demo_frames if name == DEMO else connection_to(name)
 
 
 def _demo_frames() -> Iterator[object]:

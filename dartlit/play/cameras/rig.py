@@ -3,33 +3,30 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
-
-import numpy as np
+from collections.abc import Callable, Mapping
+from typing import NamedTuple, Protocol
 
 from dartlit.domain.arrays import Floats, Pixels
-from dartlit.domain.homography import fit_homography, project
+from dartlit.domain.board import Board
+from dartlit.domain.orientation import Turn
 from dartlit.errors import DartlitError
 from dartlit.inference.detector import Detector
 from dartlit.inference.follow.drawing import draw_camera
 from dartlit.inference.follow.events import Event
 from dartlit.inference.follow.sources import Step
+from dartlit.inference.follow.state import BoardView
 from dartlit.inference.follow.tracker import Tracker
 from dartlit.inference.see import see
 from dartlit.media.photo import Photo, as_photo
-from dartlit.play.cameras.advice import NO_PICTURE, Advice, advise
-from dartlit.play.cameras.inputs import open_inputs
-
-_ADVICE_SECONDS, _SILENT_SECONDS = 0.5, 4.0
+from dartlit.play.cameras.advice import Adviser
+from dartlit.play.cameras.crops import Crop, crops_of
+from dartlit.play.cameras.earlier_darts import EarlierDarts
+from dartlit.play.cameras.inputs import LiveCameras, Recordings
+from dartlit.play.cameras.twenty import read_twenty, turn_to, twenty_of
+from dartlit.play.games.records import Twenty
+from dartlit.play.refusals import RefusedError
 
 logger = logging.getLogger(__name__)
-
-
-class Crop(NamedTuple):
-    camera: int
-    image: Pixels
-    calibration: Floats
 
 
 class Settled(NamedTuple):
@@ -37,26 +34,40 @@ class Settled(NamedTuple):
 
     crops: list[Crop]
     throws: int  # the latest, which stand in it
-    # False while darts from before the cameras began may be in it.
-    all_known: bool
+    may_hold_other_darts: bool = False
+
+
+class Listener(Protocol):
+    def on_events(self, events: list[Event], settled: Settled, frames: int) -> None:
+        """`frames` counts those that have been followed."""
+
+    def on_earlier_darts_pulled(self) -> None: ...
+
+    def on_began_empty(self) -> None:
+        """What seemed to be darts in the first picture were none."""
+
+    def on_turn(self, turn: Turn) -> None:
+        """A camera's 20 has turned out to be elsewhere."""
+
+    def on_twenty(self, camera: int, twenty: Twenty | None) -> None: ...
 
 
 class Rig:
-    """`report` is called from its thread, without its lock."""
+    """It calls its listener with its lock held. So only `use` may be called with the listener's lock held."""
 
     def __init__(
         self,
-        names: Sequence[str],
+        inputs: LiveCameras | Recordings,
         model: Detector,
-        twenties: Mapping[str, float],
-        report: Callable[[list[Event], Settled], None],
+        twenties: Mapping[int, Twenty],
+        listener: Listener,
     ) -> None:
-        self.inputs, self._report, self._twenties = open_inputs(names), report, dict(twenties)
+        self.inputs, self.twenties, self._listener = inputs, dict(twenties), listener
         self._lock, self._closed = threading.Lock(), threading.Event()
-        self._frames: list[object] = [None] * len(names)
-        self._arrivals, self._advised_at = [-np.inf] * len(names), -np.inf
-        self.advice = [[NO_PICTURE] for _ in names]
-        self.settled = Settled([], 0, False)
+        self._frames: list[object] = [None] * len(inputs.names)
+        self._followed, self.has_ended = 0, False
+        self.advisers = [Adviser() for _ in inputs.names]
+        self.earlier_darts, self.settled = EarlierDarts(self._find_tips_mm), Settled([], 0)
         self._next_model: Detector | None = None
         self._track_with(model)
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -73,33 +84,65 @@ class Rig:
         """From the next time that the board is empty."""
         self._next_model = model
 
-    def has_board(self, camera: int) -> bool:
-        return self._state.cameras[camera].board is not None
+    @property
+    def measured_board(self) -> Board | None:
+        return self._state.board if any(seen.board for seen in self._state.cameras) else None
 
-    def point_at_twenty(self, camera: int, place: tuple[float, float] | None) -> float | None:
-        """`place` is in fractions of the frame, and None goes back to the numerals. Returns the direction."""
-        with self._lock:
-            name, degrees = self.inputs.names[camera], None
-            self._twenties.pop(name, None)
-            if place and (board := self._state.cameras[camera].board):
-                to_px = fit_homography(self._model.manifest.board.calibration_mm, board.calibration_px)
-                right, down = np.multiply(place, board.frame_size) - project(to_px, np.zeros(2))
-                degrees = self._twenties[name] = float(np.degrees(np.arctan2(right, -down)))
-            self._tracker.set_twenty(camera, degrees)
-            return degrees
+    def board(self, camera: int) -> BoardView | None:
+        return self._state.cameras[camera].board if camera < len(self._frames) else None
 
     def preview(self, camera: int) -> Pixels | None:
         with self._lock:
             frame = self._frames[camera]
             return None if frame is None else draw_camera(self._tracker, camera, frame)
 
+    def set_twenty(self, camera: int, turn_of: Callable[[BoardView], Turn]) -> None:
+        with self._lock:
+            board, read = self._read_numerals(camera)
+            turn = turn_of(board)
+            if read and turn_to(board, read) != turn:
+                raise RefusedError("The board's numbers can be read clearly, and they say otherwise.")
+            self._remember(camera, twenty_of(turn.of(board.calibration_px)))
+            self._turn(camera, turn)
+            self._advise(at_once=True)
+
+    def read_numerals(self, camera: int) -> None:
+        with self._lock:
+            board, read = self._read_numerals(camera)
+            if read is None:
+                raise RefusedError("The numbers still can't be read, so the 20 stays where it is.")
+            self._remember(camera, None)
+            self._turn(camera, turn_to(board, read))
+            self._tracker.set_twenty(camera, None)
+            self._update_state()
+            self._advise(at_once=True)
+
+    def _read_numerals(self, camera: int) -> tuple[BoardView, Twenty | None]:
+        if (board := self.board(camera)) is None:
+            raise RefusedError("That camera has not found a board.")
+        return board, read_twenty(board, as_photo(self._frames[camera]).pixels)
+
+    def _remember(self, camera: int, twenty: Twenty | None, is_overruled: bool = False) -> None:
+        others = {other: known for other, known in self.twenties.items() if other != camera}
+        self.twenties = others | ({camera: twenty} if twenty else {})
+        self.advisers[camera].is_twenty_overruled = is_overruled
+        self._listener.on_twenty(camera, twenty)
+
+    def _turn(self, camera: int, turn: Turn) -> None:
+        self._tracker.turn_board(camera, turn)
+        self._update_state()
+        if turn != Turn():
+            self._listener.on_turn(turn)
+
     def _track_with(self, model: Detector) -> None:
         self._model, self._tracker = model, Tracker(model, len(self._frames))
-        for camera, name in enumerate(self.inputs.names):
-            if name in self._twenties:
-                self._tracker.set_twenty(camera, self._twenties[name])
+        for camera in self.twenties:
+            self._tracker.set_twenty(camera, None)
+        self._update_state()
+
+    def _update_state(self) -> None:
         self._state = self._tracker.state()
-        self._began_empty: dict[int, bool] = {}
+        self.settled = Settled(crops_of(self._state), self._state.darts, self.earlier_darts.may_stand)
 
     def _run(self) -> None:
         for step in self.inputs.steps():
@@ -107,45 +150,58 @@ class Rig:
                 return
             try:
                 with self._lock:
-                    events = self._take(step) if step else []
+                    if step:
+                        self._follow(step)
                     self._advise()
-                if events:
-                    self._report(events, self.settled)
             except Exception as error:  # one bad frame must not end the scoring for good
                 logger.error("error: %s", error, exc_info=not isinstance(error, DartlitError))
+        with self._lock:
+            self.has_ended = True
+            self._advise(at_once=True)
 
-    def _take(self, step: Step) -> list[Event]:
+    def _follow(self, step: Step) -> None:
         if self._next_model and not self._state.darts:
             model, self._next_model = self._next_model, None
             self._track_with(model)
+        self._followed += 1
         for camera, frame in enumerate(step.frames):
             if frame is not None:
-                self._frames[camera], self._arrivals[camera] = frame, time.monotonic()
-        events, self._state = self._tracker.feed(*step), self._tracker.state()
-        crops = [
-            Crop(camera, seen.board.crop, seen.board.projection.calibration)
-            for camera, seen in enumerate(self._state.cameras)
-            if seen.board and seen.is_up_to_date
-        ]
-        for camera, image, _ in crops:
-            if camera not in self._began_empty:
-                # The darts of a first still are throws.
-                is_still = step.when["time"] is None
-                self._began_empty[camera] = is_still or not len(
-                    see(self._model, Photo(image, len(image)), cropped=True).prediction.tips
-                )
+                self._frames[camera], self.advisers[camera].arrived = frame, time.monotonic()
+        earlier = [seen.board for seen in self._state.cameras]
+        events = self._tracker.feed(*step)
+        self._update_state()
+        for camera, board in enumerate(earlier):
+            self._notice_numerals(camera, board)
         if any(event["event"] == "takeout" for event in events):
-            self._began_empty = dict.fromkeys(range(len(self._frames)), True)
-        self.settled = Settled(crops, self._state.darts, all(self._began_empty.values()))
-        return events
+            if self.earlier_darts.see_takeout(self.settled.crops):
+                self._listener.on_began_empty()
+        elif not self._state.darts and self.earlier_darts.look(self.settled.crops):
+            self._listener.on_earlier_darts_pulled()
+        self._update_state()
+        if events:
+            self._listener.on_events(events, self.settled, self._followed)
+        for camera, twenty in self.twenties.items():
+            if earlier[camera] is None and (board := self.board(camera)):
+                self._turn(camera, turn_to(board, twenty))
 
-    def _advise(self) -> None:
-        if time.monotonic() - self._advised_at >= _ADVICE_SECONDS:
-            self._advised_at = time.monotonic()
-            self.advice = [self._advice_for(camera) for camera in range(len(self._frames))]
+    def _notice_numerals(self, camera: int, earlier: BoardView | None) -> None:
+        """Once they are read, they overrule a guess and a person alike."""
+        board = self.board(camera)
+        if board is None or _is_unread(board) or (earlier and not _is_unread(earlier)):
+            return
+        if camera in self.twenties and turn_to(board, self.twenties[camera]) != Turn():
+            self._remember(camera, None, is_overruled=True)
+        if earlier and (turn := turn_to(earlier, twenty_of(board.calibration_px))) != Turn():
+            self._listener.on_turn(turn)
 
-    def _advice_for(self, camera: int) -> list[Advice]:
-        if time.monotonic() - self._arrivals[camera] > _SILENT_SECONDS:
-            return [NO_PICTURE]
-        seen = self._state.cameras[camera]
-        return advise(seen, seen.board.crop if seen.board else as_photo(self._frames[camera]).pixels)
+    def _find_tips_mm(self, crop: Crop) -> Floats:
+        found = see(self._model, Photo(crop.image, len(crop.image)), cropped=True)
+        return crop.projection.to_board(found.prediction.tips)
+
+    def _advise(self, at_once: bool = False) -> None:
+        for camera, (adviser, seen) in enumerate(zip(self.advisers, self._state.cameras, strict=True)):
+            adviser.update(seen, self._frames[camera], camera in self.twenties, not self.has_ended, at_once)
+
+
+def _is_unread(board: BoardView) -> bool:
+    return "numerals_unread" in board.warnings

@@ -1,75 +1,32 @@
-"""Past games, each player's figures, and every dart as CSV."""
+"""Each player's statistics over all games. A change costs one game, however many there are."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import islice
 
-from dartlit.domain.games.moves import Dart
-from dartlit.domain.games.segments import SEGMENTS
-from dartlit.domain.games.standing import Played, three_dart_average
-from dartlit.play.games.game import Game
-from dartlit.reports.csv_file import as_text, csv_bytes
+from dartlit.domain.games.game import Game
+from dartlit.domain.games.statistics import Counts, Tally, tallies_of
 
-_MOST_GAMES, _MOST_HITS = 200, 2000
-_COLUMNS = "game started kind player leg visit dart segment value counted bust x_mm y_mm scored_by"
+_MOST_HITS = 2000
 
 
-class _Thrown(NamedTuple):
-    game: Game
-    visit: int
-    played: Played
-    darts: list[Dart]
+class History:
+    def __init__(self, games: Iterable[Game]) -> None:
+        self._counts = defaultdict[str, Counts](Counter)
+        self._tallies = defaultdict[str, dict[int, Tally]](dict)
+        for game in games:
+            self.update(game)
 
+    def update(self, game: Game) -> None:
+        for name, tally in zip(game.players, tallies_of(game), strict=True):
+            self._counts[name].subtract(self._tallies[name].get(game.id, Tally()).counts)
+            self._counts[name].update(tally.counts)
+            self._tallies[name][game.id] = tally
 
-def history_of(games: Sequence[Game]) -> dict[str, object]:
-    games = [game for game in games if game.moves]
-    visits = defaultdict(list)
-    for visit in _visits_in(games):
-        visits[visit.game.players[visit.played.player]].append(visit)
-    return {
-        "games": [
-            {
-                "id": game.id,
-                "title": game.title,
-                "started": game.started,
-                "players": game.players,
-                "winner": game.standing.winner,
-            }
-            for game in games[: -_MOST_GAMES - 1 : -1]
-        ],
-        "players": [_player_view(name, own) for name, own in sorted(visits.items())],
-    }
+    def players(self) -> dict[str, Tally]:
+        """Those who have thrown, by name, with their latest hits."""
+        return {name: self._total_of(name) for name in sorted(self._counts) if +self._counts[name]}
 
-
-def _player_view(name: str, visits: Sequence[_Thrown]) -> dict[str, object]:
-    games = {visit.game.id: visit.game for visit in visits}.values()
-    kinds = defaultdict(list)
-    for visit in visits:
-        kinds[visit.game.rules.kind].append(visit.played)
-    darts = [dart for visit in visits for dart in visit.darts[: visit.played.result.counted]]
-    return {
-        "name": name,
-        "games": len(games),
-        "won": sum(game.standing.winner == game.players.index(name) for game in games),
-        "darts": len(darts),
-        "averages": {kind: three_dart_average(played) for kind, played in kinds.items()},
-        "hits": [dart.board_mm for dart in darts if dart.board_mm][-_MOST_HITS:],
-    }
-
-
-def darts_csv(games: Sequence[Game]) -> bytes:
-    lines: list[Sequence[object]] = [_COLUMNS.split()]
-    for game, visit, played, darts in _visits_in(games):
-        facts = game.id, game.started, game.title, as_text(game.players[played.player]), played.leg + 1
-        for index, dart in enumerate(darts):
-            counted, scored_by = int(index < played.result.counted), "player" if dart.checked else "camera"
-            score = dart.segment, SEGMENTS[dart.segment].value, counted, int(played.result.bust)
-            lines.append((*facts, visit + 1, index + 1, *score, *(dart.board_mm or ("", "")), scored_by))
-    return csv_bytes(lines)
-
-
-def _visits_in(games: Sequence[Game]) -> Iterator[_Thrown]:
-    for game in games:
-        for index, (played, visit) in enumerate(zip(game.standing.visits, game.visits, strict=True)):
-            if visit.player is not None:
-                yield _Thrown(game, index, played, visit.darts)
+    def _total_of(self, name: str) -> Tally:
+        hits = (hit for tally in reversed(self._tallies[name].values()) for hit in reversed(tally.hits))
+        return Tally(+self._counts[name], list(islice(hits, _MOST_HITS)))

@@ -1,6 +1,13 @@
 """What a home keeps beside its games."""
 
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from dartlit.domain.arrays import Floats
+from dartlit.domain.board import Board
+from dartlit.domain.projection import NO_DISTORTION, Lens, Projection
 
 STARTER_NAME = "starter"
 
@@ -17,9 +24,19 @@ class Picture:
     calibration: tuple[tuple[float, float], ...]
     darts: tuple[int, ...]  # those that the cameras had seen arrive
     # The same for a whole visit and for good, so that no model is judged on what another was trained on.
-    validates: bool
+    split: Literal["train", "val"]
     asked_for: bool = False  # by a person, to place a missed dart on
     file_bytes: int = 0
+    board: Board | None = None  # None for the model's
+    lens: Lens = NO_DISTORTION
+    may_hold_other_darts: bool = False
+    is_missing: bool = False  # its file, which may come back
+    # Of the row that was last written to labels.json, by which a person's edit of it is noticed.
+    checksum: int | None = None
+    is_edited: bool = False
+
+    def projection(self, usual: Board) -> Projection:
+        return Projection(np.array(self.calibration), self.board or usual, self.lens)
 
     @property
     def folder(self) -> str:
@@ -28,6 +45,17 @@ class Picture:
     @property
     def name(self) -> str:
         return f"{self.id}.jpg"
+
+    @property
+    def path(self) -> str:
+        return f"{self.folder}/{self.name}"
+
+
+class Twenty(NamedTuple):
+    """Where a person has said that one camera's 20 is."""
+
+    degrees: float  # clockwise from up in the picture
+    mirrored: bool | None  # None leaves it to the model
 
 
 @dataclass(frozen=True)
@@ -45,12 +73,17 @@ class Trial:
 
 @dataclass(frozen=True)
 class Settings:
+    game: int | None = None  # the one that is on
     cameras: tuple[str, ...] = ()
-    # Cameras by id, with the direction of their 20.
-    twenties: tuple[tuple[str, float], ...] = ()
+    twenties: tuple[tuple[str, Twenty], ...] = ()  # by camera
+    board: str | None = None  # by its name, or None to measure it
     keep_pictures: bool = True
     most_megabytes: int = 500
     model: str = STARTER_NAME
     trials: tuple[Trial, ...] = ()
     last_id: int = 0
     pictured_visits: int = 0
+
+
+def points_of(calibration: Floats) -> tuple[tuple[float, float], ...]:
+    return tuple((x, y) for x, y in calibration.round(5).tolist())

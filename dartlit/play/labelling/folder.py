@@ -1,17 +1,17 @@
 """`dartlit label`: a folder's photos, and its `labels.json` changed one row at a time."""
 
+import hashlib
+import os
 import threading
-from functools import lru_cache
+from collections import defaultdict
+from functools import cache
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from dartlit.common.atomic import write_atomically
 from dartlit.curation.prelabelling import preview_of
-from dartlit.data.labels.json_file import Entries, entries_of, labels_text, parse_rows
-from dartlit.data.labels.label_file import read_json
 from dartlit.data.labels.rows import FRACTION_RANGE, MODEL_LABELLED, Row
 from dartlit.domain.homography import check_calibration
 from dartlit.errors import DartlitError
@@ -19,118 +19,127 @@ from dartlit.inference.detector import Detector
 from dartlit.inference.see import see
 from dartlit.media.files import is_photo, media_in, why_no_media
 from dartlit.media.photo import Photo
-from dartlit.play.games.store import STORE_FILE
-from dartlit.play.learning.pictures import PHOTOS
+from dartlit.play.labels_file import Fields, LabelsFile, checksum
+from dartlit.play.refusals import RefusedError, UnconfirmedError
 
 ACCEPTED, EDITED = f"{MODEL_LABELLED}, accepted in dartlit label", "edited in dartlit label"
 _Fraction: TypeAlias = Annotated[float, Field(ge=FRACTION_RANGE[0], le=FRACTION_RANGE[1])]
 
 
-class Marks(BaseModel):
-    """The four calibration points and then the tips, or nothing for a photo with no board."""
-
+class Edit(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
+    # The four calibration points and then the tips, or nothing for a photo with no board.
     xy: list[tuple[_Fraction, _Fraction]] = Field(max_length=100)
+    revision: int | None = None  # of the row that the page showed
+    confirmed: bool = False
+
+
+class _Change(NamedTuple):
+    photo: str
+    before: Fields | None
+    after: Fields
 
 
 class Labelling:
-    """The file is read anew for each change. Other rows and keys stay as they are."""
+    """Photos go by an id that names the same file in every run. Other rows and keys stay as they are."""
 
     def __init__(self, folder: Path, model: Detector) -> None:
-        self._folder, self._file, self.model = folder, folder / "labels.json", model
+        self.folder, self.model = folder, model
         if not folder.is_dir():
-            raise DartlitError(f"{folder} is not a folder")
-        if folder.resolve().name == PHOTOS and (folder.resolve().parent / STORE_FILE).exists():
-            raise DartlitError(
-                f"dartlit play writes {self._file} anew from its games: label a copy of {folder}"
-            )
-        self.paths = [file.relative_to(folder).as_posix() for file in media_in(folder) if is_photo(file)]
-        if not self.paths:
+            raise DartlitError(f"there is no folder or video {folder}")
+        paths = [file.relative_to(folder).as_posix() for file in media_in(folder) if is_photo(file)]
+        if not paths:
             raise DartlitError(f"{folder}: {why_no_media(folder).removesuffix(' or video')}")
+        self.paths = {self._id_of(path): path for path in paths}
+        self._labels = LabelsFile(folder / "labels.json")
         self._lock, self._model_lock = threading.Lock(), threading.Lock()
-        # For each change: the photo, and its entry before it.
-        self._undone: list[tuple[int, str, object]] = []
-        self._guess = lru_cache(maxsize=None)(self._predict)
-        self._rows(self._entries())
+        self._changes = defaultdict[str, list[_Change]](list)  # by the browser's tab that made them
+        self._guess = cache(self._predict)
 
-    def labelled(self) -> list[bool]:
-        rows = self._rows(self._entries())
-        return [path in rows for path in self.paths]
+    def labelled(self) -> set[str]:
+        with self._lock:
+            self._labels.refresh()
+            return {photo for photo, path in self.paths.items() if self._labels.row(path)}
 
-    def marks(self, index: int) -> dict[str, object]:
+    def points(self, photo: str) -> dict[str, object]:
         """Those of its row, or else the model's."""
-        entries = self._entries()
-        row = self._rows(entries).get(self.paths[index])
-        xy = self._guess(index) if row is None else _points_of(row)
-        return {"xy": xy, "saved": row is not None, "is_cut": bool(row and self._is_cut(index, row))}
+        path = self._path_of(photo)
+        with self._lock:
+            self._labels.refresh()
+            row, revision = self._labels.row(path), checksum(self._labels.fields(path))
+        xy = self._guess(path) if row is None else _points_of(row)
+        return {"xy": xy, "revision": revision, "is_cut": bool(row and self._is_cut(row))}
 
-    def jpeg(self, index: int) -> bytes:
-        return preview_of(self._folder / self.paths[index])[0]
+    def jpeg(self, photo: str) -> bytes:
+        return preview_of(self.folder / self._path_of(photo))[0]
 
-    def save(self, index: int, marks: Marks) -> None:
-        xy = [[round(x, 6), round(y, 6)] for x, y in marks.xy]
+    def save(self, photo: str, edit: Edit, tab: str) -> int | None:
+        """Returns the row's new revision."""
+        path, xy = self._path_of(photo), [[round(x, 6), round(y, 6)] for x, y in edit.xy]
         if xy:
             check_calibration(np.array(xy[:4]))
+        is_guess = edit.revision is None and xy == self._guess(path)
         with self._lock:
-            entries, path = self._entries(), PurePosixPath(self.paths[index])
-            row, fields = self._rows(entries).get(str(path)), dict(entries)
-            if row and np.array_equal(np.round(_points_of(row), 6), xy):
-                return
-            if row and self._is_cut(index, row):
-                raise DartlitError("This row's points are fractions of its bbox, which this page can't edit.")
-            key = (
-                row.id if row else next(str(own) for own in range(len(fields) + 1) if str(own) not in fields)
+            with self._labels.editing():
+                row, before = self._labels.row(path), self._labels.fields(path)
+                if row and np.array_equal(np.round(_points_of(row), 6), xy):
+                    return checksum(before)
+                if row and self._is_cut(row):
+                    raise RefusedError(
+                        "This row's points are fractions of its bbox, which this page can't edit."
+                    )
+                if checksum(before) != edit.revision and not edit.confirmed:
+                    details = ["Another tab or program has changed its label since this page showed it."]
+                    raise UnconfirmedError("Replace this photo's label?", details, "Replace it")
+                *folders, name = PurePosixPath(path).parts
+                after = before or {"img_folder": "/".join(folders), "img_name": name}
+                after = after | {"xy": xy, "labelled_by": ACCEPTED if is_guess else EDITED}
+                self._labels.put(path, after)
+            self._changes[tab].append(_Change(photo, before, after))
+        return checksum(after)
+
+    def undo(self, tab: str) -> str:
+        """Takes back that tab's last change, and returns the photo that it was of."""
+        with self._lock:
+            if not (changes := self._changes[tab]):
+                raise RefusedError("There is nothing to undo.")
+            photo, before, after = changes[-1]
+            with self._labels.editing():
+                if self._labels.fields(self.paths[photo]) != after:
+                    changes.pop()
+                    raise RefusedError(f"{self.paths[photo]} has been changed elsewhere since, so it stays.")
+                self._labels.put(self.paths[photo], before)
+            return changes.pop().photo
+
+    def _id_of(self, path: str) -> str:
+        """With the size, as another photo may have taken the name."""
+        file = self.folder / path
+        size = file.stat().st_size if file.exists() else 0
+        return hashlib.sha256(os.fsencode(f"{size} {path}")).hexdigest()[:16]
+
+    def _path_of(self, photo: str) -> str:
+        if photo not in self.paths or self._id_of(self.paths[photo]) != photo:
+            raise RefusedError(
+                "That photo has been moved or replaced. Start dartlit label again, and reload."
             )
-            named = {"img_folder": "/".join(path.parts[:-1]), "img_name": path.name}
-            labelled_by = ACCEPTED if row is None and xy == self._guess(index) else EDITED
-            self._write(fields | {key: fields.get(key, named) | {"xy": xy, "labelled_by": labelled_by}})
-            self._undone.append((index, key, fields.get(key)))
+        return self.paths[photo]
 
-    def undo(self) -> int:
-        """Returns the photo that it was of."""
-        with self._lock:
-            if not self._undone:
-                raise DartlitError("There is nothing to undo.")
-            index, key, earlier = self._undone[-1]
-            fields = dict(self._entries()) | {key: earlier}
-            self._write({key: own for key, own in fields.items() if own is not None})
-            self._undone.pop()
-            return index
-
-    def _is_cut(self, index: int, row: Row) -> bool:
+    def _is_cut(self, row: Row) -> bool:
         """Whether the photo is the original of a row that describes a crop of it."""
         if row.crop is None:
             return False
-        (width, height), crop = Photo(self._folder / self.paths[index], 32).size, row.crop
+        (width, height), crop = Photo(self.folder / row.path, 32).size, row.crop
         holds_it = crop.x1 <= width and crop.y1 <= height
         return holds_it and (crop.x1 - crop.x0, crop.y1 - crop.y0) != (width, height)
 
-    def _predict(self, index: int) -> list[list[float]]:
+    def _predict(self, path: str) -> list[list[float]]:
         with self._model_lock:
-            found = see(self.model, Photo(self._folder / self.paths[index], self.model.manifest.input.size))
+            found = see(self.model, Photo(self.folder / path, self.model.manifest.input.size))
         if found.prediction.calibration is None:
             return []
         points = np.vstack([found.prediction.calibration, found.prediction.tips]).clip(*FRACTION_RANGE)
         return [[round(x, 6), round(y, 6)] for x, y in points.tolist()]
-
-    def _entries(self) -> Entries:
-        document = read_json(self._file) if self._file.exists() else {}
-        return [] if document in ({}, []) else entries_of(document, self._file)
-
-    def _rows(self, entries: Entries) -> dict[str, Row]:
-        rows, bad = parse_rows(entries, any_points=True)
-        if bad:
-            raise DartlitError(
-                f"{self._file} has a bad {bad[0]}. Mend it first: dartlit check lists them all"
-            )
-        return {row.path: row for row in rows}
-
-    def _write(self, fields: dict[str, Any]) -> None:
-        if fields:
-            write_atomically(self._file, labels_text(fields.items()).encode())
-        else:
-            self._file.unlink(missing_ok=True)
 
 
 def _points_of(row: Row) -> list[list[float]]:

@@ -10,10 +10,11 @@ from dartlit.data.labels.rows import Row
 from dartlit.inference.detector import Detector
 from dartlit.models.starter import STARTER
 from dartlit.play.games.records import STARTER_NAME, Trial
-from dartlit.play.games.referee import RefusedError, now
+from dartlit.play.games.referee import now
 from dartlit.play.games.store import Store
 from dartlit.play.learning.attempt import Attempt, Job, why_not, workspace_in
 from dartlit.play.learning.finetuning import Finetuning, Verdict
+from dartlit.play.refusals import RefusedError
 
 GIVEN_NAME = "given"
 

@@ -8,11 +8,12 @@ from pydantic import ValidationError
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from dartlit.errors import DartlitError
+from dartlit.play.refusals import UnconfirmedError
 
 _PAGE = Path(__file__).parents[1] / "page"
 _MOST_JSON_BYTES = 64_000
@@ -38,6 +39,14 @@ async def body_of(request: Request, most_bytes: int = _MOST_JSON_BYTES) -> bytes
     return await request.body()
 
 
+def number_in(request: Request, name: str) -> int:
+    """A part of the path. Starlette's own conversion raises on thousands of digits."""
+    text = request.path_params[name]
+    if not (text.isdecimal() and len(text) < 10):
+        raise HTTPException(404)
+    return int(text)
+
+
 def jpeg_response(jpeg: bytes | None) -> Response:
     if jpeg is None:
         raise HTTPException(404, "There is no such picture.")
@@ -45,6 +54,8 @@ def jpeg_response(jpeg: bytes | None) -> Response:
 
 
 def _refusal(request: Request, error: Exception) -> Response:
+    if isinstance(error, UnconfirmedError):
+        return JSONResponse({"question": str(error), "details": error.details, "yes": error.yes}, 428)
     if not isinstance(error, ValidationError):
         return PlainTextResponse(str(error).encode(errors="replace"), 409)
     first = error.errors()[0]

@@ -42,8 +42,8 @@ class Guard:
             return PlainTextResponse("This server does not answer to that name.", 403)
         is_link = headers.get("sec-fetch-mode") == "navigate" and request.scope["path"] == "/"
         from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_link
-        own_origin = f"{request.scope['scheme']}://{host}"
-        if from_elsewhere or headers.get("origin", own_origin) != own_origin:
+        origin = f"{request.scope['scheme']}://{host}"
+        if from_elsewhere or headers.get("origin", origin) != origin:
             return PlainTextResponse("Other sites may not use this server.", 403)
         return self._check_secret(request, self._secret) if self._secret else None
 
@@ -68,7 +68,7 @@ class Guard:
             name = urlsplit(f"//{host}").hostname or ""
             if name in _LOOPBACK or not self._secret:
                 return name in _LOOPBACK
-            own = socket.gethostname().lower()
-            return name in (own, f"{own}.local") or bool(ipaddress.ip_address(name))
+            machine = socket.gethostname().lower()
+            return name in (machine, f"{machine}.local") or bool(ipaddress.ip_address(name))
         except ValueError:
             return False

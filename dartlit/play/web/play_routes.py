@@ -6,7 +6,6 @@ import json
 import time
 import zlib
 from collections.abc import AsyncIterator, Callable
-from dataclasses import asdict
 from functools import cache
 
 import segno
@@ -21,17 +20,21 @@ from starlette.routing import Route
 from dartlit.media.encode import encode_image
 from dartlit.media.photo import Photo
 from dartlit.play.cameras.inputs import BROWSER, LiveCameras
-from dartlit.play.games.game import Game
-from dartlit.play.games.history import darts_csv, history_of
-from dartlit.play.games.referee import RefusedError
+from dartlit.play.games.darts_csv import darts_csv
+from dartlit.play.refusals import RefusedError
 from dartlit.play.session import Session
-from dartlit.play.web.app import body_of, jpeg_response, page_app
-from dartlit.play.web.commands import COMMANDS
-from dartlit.play.web.views import game_view, state_of
+from dartlit.play.web.app import body_of, jpeg_response, number_in, page_app
+from dartlit.play.web.game_commands import GAME_COMMANDS
+from dartlit.play.web.game_views import history_view, past_game_view, picture_view
+from dartlit.play.web.setup_commands import SETUP_COMMANDS
+from dartlit.play.web.views import state_of
+
+COMMANDS = GAME_COMMANDS | SETUP_COMMANDS
 
 # A page's request waits this long for news. Briefly, as a browser has six connections for all its tabs.
 _WAIT_SECONDS, _POLL_SECONDS, _PING_SECONDS = 0.7, 0.02, 15
 _MOST_FRAME_BYTES, _MOST_FRAME_PIXELS = 8_000_000, 4096 * 4096
+_LEAST_FRAME_SIDE, _MOST_FRAME_SIDE = 64, 8192
 
 
 class _Routes:
@@ -51,8 +54,8 @@ class _Routes:
     async def command(self, request: Request) -> Response:
         if (kind := COMMANDS.get(request.path_params["name"])) is None:
             raise HTTPException(404)
-        await run_in_threadpool(kind.model_validate_json(await body_of(request)).run, self._session)
-        return Response(status_code=204)
+        note = await run_in_threadpool(kind.model_validate_json(await body_of(request)).run, self._session)
+        return JSONResponse({"note": note}) if note else Response(status_code=204)
 
     async def frame(self, request: Request) -> Response:
         jpeg = await body_of(request, _MOST_FRAME_BYTES)
@@ -60,7 +63,7 @@ class _Routes:
         return Response(status_code=204)
 
     def preview(self, request: Request) -> Response:
-        rig, camera = self._session.rig, request.path_params["camera"]
+        rig, camera = self._session.rig, number_in(request, "camera")
         pixels = rig.preview(camera) if rig and camera < len(rig.inputs.names) else None
         return (
             Response(status_code=204) if pixels is None else jpeg_response(encode_image(pixels, quality=80))
@@ -68,28 +71,34 @@ class _Routes:
 
     def picture(self, request: Request) -> Response:
         with self._session.lock:
-            return jpeg_response(self._session.pictures.jpeg(request.path_params["id"]))
+            return jpeg_response(self._session.pictures.jpeg(number_in(request, "id")))
 
     def pictures(self, request: Request) -> Response:
         with self._session.lock:
-            pictures = self._session.pictures.of_game(self._session.referee.game)
-        return JSONResponse([asdict(own) for own in pictures if own.visit == request.path_params["visit"]])
+            pictures = self._session.pictures.of_visit(
+                self._session.referee.game, number_in(request, "visit")
+            )
+        return JSONResponse([picture_view(picture, self._session.board) for picture in pictures])
 
     def history(self, request: Request) -> Response:
-        return JSONResponse(history_of(self._games()))
+        with self._session.lock:
+            view = history_view(self._session, number_in(request, "games"))
+        return JSONResponse(view)
 
     def past_game(self, request: Request) -> Response:
-        if (game := self._session.store.games.get(request.path_params["id"])) is None:
+        if (game := self._session.store.games.get(number_in(request, "id"))) is None:
             raise HTTPException(404)
-        return JSONResponse(game_view(game, len(game.visits)))
+        return JSONResponse(past_game_view(game))
 
     def csv(self, request: Request) -> Response:
         headers = {"Content-Disposition": 'attachment; filename="darts.csv"'}
-        return Response(darts_csv(self._games()), headers=headers, media_type="text/csv")
+        with self._session.lock:
+            games = list(self._session.store.games.values())
+        return Response(darts_csv(games), headers=headers, media_type="text/csv")
 
     def events(self, request: Request) -> Response:
-        feed, stated = self._session.feed, request.headers.get("last-event-id", "")
-        last = min(int(stated), feed.last) if stated.isdecimal() and len(stated) < 18 else feed.last
+        latest, stated = self._session.store.events.last, request.headers.get("last-event-id", "")
+        last = min(int(stated), latest) if stated.isdecimal() and len(stated) < 18 else latest
         return StreamingResponse(self._stream(last), media_type="text/event-stream")
 
     async def _stream(self, last: int) -> AsyncIterator[str]:
@@ -98,21 +107,17 @@ class _Routes:
             if time.monotonic() - pinged > _PING_SECONDS:
                 pinged = time.monotonic()
                 yield ":\n\n"
-            for number, event in self._session.feed.after(last):
+            for number, event in self._session.store.events.after(last):
                 last = number
-                yield f"id: {number}\ndata: {json.dumps(event)}\n\n"
+                yield f"id: {number}\ndata: {event}\n\n"
             await asyncio.sleep(_POLL_SECONDS)
 
     def _state(self) -> Response:
         with self._session.lock:
-            if self._session.store.trouble:
+            if self._session.store.write_error:
                 self._session.store.commit()
             body = json.dumps(state_of(self._session) | {"phone": _phone_view(self._phone_address)}).encode()
         return Response(body, headers={"tag": str(zlib.crc32(body))}, media_type="application/json")
-
-    def _games(self) -> list[Game]:
-        with self._session.lock:
-            return list(self._session.store.games.values())
 
     def _put_frame(self, name: str, jpeg: bytes) -> None:
         inputs = self._session.rig and self._session.rig.inputs
@@ -120,11 +125,16 @@ class _Routes:
             raise RefusedError("This browser's camera is not in use.")
         try:
             with Image.open(io.BytesIO(jpeg), formats=["JPEG"]) as image:
-                too_large = image.width * image.height > _MOST_FRAME_PIXELS
+                width, height = image.size
         except (UnidentifiedImageError, Image.DecompressionBombError) as error:
             raise HTTPException(415, "A frame must be a JPEG.") from error
-        if too_large:
+        if width * height > _MOST_FRAME_PIXELS:
             raise HTTPException(413, f"A frame may have at most {_MOST_FRAME_PIXELS} pixels.")
+        if min(width, height) < _LEAST_FRAME_SIDE or max(width, height) > _MOST_FRAME_SIDE:
+            sides = f"{_LEAST_FRAME_SIDE} to {_MOST_FRAME_SIDE}"
+            raise HTTPException(
+                422, f"A frame's sides have {sides} pixels, and this one is {width} × {height}."
+            )
         inputs.put(name, Photo(jpeg))
 
 
@@ -134,17 +144,17 @@ def _phone_view(address: str | None) -> dict[str, str] | None:
 
 
 def play_app(session: Session, is_stopping: Callable[[], bool], phone_address: str | None) -> Starlette:
-    own = _Routes(session, is_stopping, phone_address)
+    handlers = _Routes(session, is_stopping, phone_address)
     routes = [
-        Route("/events", own.events),
-        Route("/darts.csv", own.csv),
-        Route("/api/state", own.state),
-        Route("/api/history", own.history),
-        Route("/api/games/{id:int}", own.past_game),
-        Route("/api/visits/{visit:int}/pictures", own.pictures),
-        Route("/api/pictures/{id:int}", own.picture),
-        Route("/api/cameras/{camera:int}", own.preview),
-        Route("/api/frames/{id}", own.frame, methods=["POST"]),
-        Route("/api/{name}", own.command, methods=["POST"]),
+        Route("/events", handlers.events),
+        Route("/darts.csv", handlers.csv),
+        Route("/api/state", handlers.state),
+        Route("/api/history/{games}", handlers.history),
+        Route("/api/games/{id}", handlers.past_game),
+        Route("/api/visits/{visit}/pictures", handlers.pictures),
+        Route("/api/pictures/{id}", handlers.picture),
+        Route("/api/cameras/{camera}", handlers.preview),
+        Route("/api/frames/{id}", handlers.frame, methods=["POST"]),
+        Route("/api/{name}", handlers.command, methods=["POST"]),
     ]
     return page_app("play.html", routes)

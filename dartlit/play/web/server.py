@@ -28,6 +28,8 @@ class Listener:
                 cause = os.strerror(error.errno or 0)
                 raise DartlitError(f"cannot listen on port {port or usual_port}: {cause}") from error
             self._socket = socket.create_server((host, 0))
+        # Connections inherit it. Without it, each answer waits 40 ms for an acknowledgement.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port = self._socket.getsockname()[1]
         self.address = f"https://{lan.address}:{port}/?key={lan.secret}" if lan else f"http://{host}:{port}/"
         self._server: uvicorn.Server | None = None

@@ -16,7 +16,9 @@ from dartlit.domain.games.moves import (
 from dartlit.domain.games.segments import SEGMENTS
 from dartlit.domain.games.standing import Rules, standing_of, three_dart_average
 
-X01, STRAIGHT, CRICKET = Rules("x01", 301), Rules("x01", 301, double_out=False), Rules("cricket")
+X01, STRAIGHT, CRICKET = Rules("x01", 301), Rules("x01", 301, out="straight"), Rules("cricket")
+MASTER, DOUBLE_IN, CLOCK = Rules("x01", 301, out="master"), Rules("x01", 301, double_in=True), Rules("clock")
+TO_20 = " | | ".join(f"{number} D{number + 1} T{number + 2}" for number in range(1, 19, 3)) + " | | 19"
 TO_40 = "T20 T20 T20 | | T20 20 1 | |"
 CLOSED = "T20 T19 T18 | | T17 T16 T15 | |"
 
@@ -41,6 +43,13 @@ def standing(rules, text, players=2):
         (STRAIGHT, f"{TO_40} 20 20", [0, 301], 0, 0),
         (STRAIGHT, f"{TO_40} T13", [1, 301], None, 2),
         (STRAIGHT, f"{TO_40} T14", [40, 301], None, 0),
+        (MASTER, f"{TO_40} 1 T13", [0, 301], 0, 0),
+        (MASTER, f"{TO_40} 20 20", [40, 301], None, 0),
+        (MASTER, f"{TO_40} T13", [40, 301], None, 0),
+        (DOUBLE_IN, "T20 D5 20 | 20 B | 1", [270, 301], None, 2),
+        (CLOCK, "1 3 T2 | 2", [3, 1], None, 2),
+        (CLOCK, f"{TO_20} 20", [25, 1], None, 1),
+        (CLOCK, f"{TO_20} 20 DB", [0, 1], 0, 0),
         (CRICKET, "T14 D20 D20", [20, 0], None, 0),
         (CRICKET, "T20 | T20 20 | T20", [0, 0], None, 2),
         (CRICKET, "DB DB DB", [75, 0], None, 0),
@@ -84,6 +93,12 @@ def test_three_dart_averages(rules, text, average):
         (170, 3, "T20 T20 DB"),
         (160, 3, "T20 T20 D20"),
         (100, 3, "T20 D20"),
+        (119, 3, "T19 T12 D13"),
+        (126, 3, "T19 T19 D6"),
+        (64, 3, "T16 D8"),
+        (67, 3, "T9 D20"),
+        (67, 2, "T17 D8"),
+        (50, 3, "10 D20"),
         (60, 2, "20 D20"),
         (50, 1, "DB"),
         (40, 3, "D20"),
@@ -93,15 +108,28 @@ def test_three_dart_averages(rules, text, average):
     ],
 )
 def test_checkouts_are_the_usual_ones(remaining, darts, way):
-    assert checkout(remaining, darts, True) == tuple(way.split())
+    assert checkout(remaining, darts, "double") == tuple(way.split())
 
 
 def test_every_checkout_finishes_and_only_the_bogey_numbers_have_none():
-    ways = {score: [SEGMENTS[name] for name in checkout(score, 3, True)] for score in range(2, 172)}
+    ways = {score: [SEGMENTS[name] for name in checkout(score, 3, "double")] for score in range(2, 172)}
     assert [score for score, way in ways.items() if not way] == [159, 162, 163, 165, 166, 168, 169, 171]
     for score, way in ways.items():
         assert not way or (sum(dart.value for dart in way), way[-1].multiplier) == (score, 2)
-    assert checkout(180, 3, False) == ("T20",) * 3
+    assert checkout(180, 3, "straight") == ("T20",) * 3
+
+
+@pytest.mark.parametrize("remaining", range(61, 70))
+def test_with_three_darts_the_sixties_leave_a_single_and_a_double_after_a_missed_treble(remaining):
+    treble, double = (SEGMENTS[name] for name in checkout(remaining, 3, "double"))
+    assert (treble.multiplier, double.number <= 20, remaining - treble.number <= 60) == (3, True, True)
+
+
+def test_sets_are_won_by_legs_and_players_take_turns_to_begin_them():
+    rules, won, lost = Rules("x01", 301, legs=2, sets=2, first=1), "T20 T20 T20 | | T20 11 DB |", "|"
+    one_set = standing(rules, won + lost + won)
+    assert (one_set.sets_won, one_set.legs_won, one_set.player, one_set.winner) == ([0, 1], [0, 0], 0, None)
+    assert standing(rules, won + lost + won + lost + won + won).winner == 1
 
 
 def test_a_correction_of_an_earlier_visit_takes_a_win_back_and_keeps_who_threw():

@@ -54,11 +54,17 @@ def test_only_its_own_pages_are_answered(served, headers, status):
         ("add", {"game": 1, "visit": 5, "segment": "1"}, 409, "undone"),
         ("add", {"game": 1, "visit": 0, "board_mm": [0, 0], "picture": 7}, 409, "picture is gone"),
         ("remove", {"game": 1, "dart": 999}, 409, "removed"),
+        ("start", PRACTICE | {"rules": {"first": 1}}, 422, "must begin"),
+        ("total", {"game": 1, "visit": 0, "points": 179}, 409, "Nobody can score 179"),
+        ("give", {"game": 1, "visit": 0, "player": 1}, 409, "no such player"),
+        ("resume", {"game": 7}, 409, "no such game"),
+        ("redo", {"game": 1, "moves": 0}, 409, "nothing to redo"),
+        ("delete-pictures", {}, 428, "Delete all pictures?"),
         ("pass", {"game": 1, "visit": 7}, 409, "moved on"),
         ("undo", {"game": 9, "moves": 0}, 409, "moved on"),
         ("cameras", {"cameras": ["http://127.0.0.1:1/video"]}, 409, "no such camera"),
         ("model", {"name": "../games.db"}, 409, "no such model"),
-        ("twenty", {"camera": 0, "place": None}, 409, "not found a board"),
+        ("twenty", {"camera": 0}, 409, "not found a board"),
         ("improve", {}, 409, "10 labelled pictures"),
         ("frames/other", "x", 409, "not in use"),
     ],
@@ -70,9 +76,18 @@ def test_bad_requests_are_refused_in_words_and_change_nothing(served, command, b
 
 def test_frames_are_jpegs_of_a_limited_size(served):
     Image.new("L", (5000, 4000)).save(huge := io.BytesIO(), "JPEG")
+    Image.new("L", (60000, 2)).save(thin := io.BytesIO(), "JPEG")
     served.do("cameras", cameras=["browser:a"])
-    assert [served.ask("/api/frames/a", body)[0] for body in (b"text", huge.getvalue())] == [415, 413]
+    statuses = [served.ask("/api/frames/a", body)[0] for body in (b"text", huge.getvalue(), thin.getvalue())]
+    assert statuses == [415, 413, 422]
     served.do("cameras", cameras=[])
+
+
+@pytest.mark.parametrize(
+    "path", ["games/{}", "pictures/{}", "cameras/{}", "visits/{}/pictures", "history/{}"]
+)
+def test_a_number_of_thousands_of_digits_names_nothing(served, path):
+    assert served.ask(f"/api/{path.format('9' * 5000)}")[0] == 404
 
 
 def test_a_subscriber_gets_corrections_and_those_that_it_missed(served):

@@ -1,20 +1,14 @@
-// Buttons for every segment.
+// A button for every segment.
 
 import { button, h } from "../shared/dom.js";
 import { SECTORS, nameOf } from "../shared/geometry.js";
 
-const RINGS = { "": "Single", D: "Double", T: "Treble" };
+const RINGS = [["single", "", "0"], ["double", "D", "B"], ["treble", "T", "DB"]];
 
 export function keypad(choose) {
-  let ring = "";
-  const rings = Object.keys(RINGS).map((own) => button(RINGS[own], () => setRing(own)));
-  const numbers = SECTORS.map((_, index) => button("", () => choose(`${ring}${index + 1}`)));
-  function setRing(chosen) {
-    ring = chosen;
-    rings.forEach((own) => (own.ariaPressed = own.textContent === RINGS[ring]));
-    numbers.forEach((own, index) => (own.textContent = `${ring}${index + 1}`));
-  }
-  setRing("");
-  const others = ["0", "B", "DB"].map((segment) => button(nameOf(segment), () => choose(segment)));
-  return h("div", { class: "keypad" }, h("div", { class: "choices" }, rings), h("div", { class: "numbers" }, numbers), h("div", { class: "choices" }, others));
+  const rings = RINGS.map(([ring, letter, last]) => {
+    const segments = [...SECTORS.map((_, index) => `${letter}${index + 1}`), last];
+    return h("div", { class: ring }, segments.map((segment) => button(nameOf(segment), () => choose(segment))));
+  });
+  return h("div", { class: "keypad" }, rings);
 }

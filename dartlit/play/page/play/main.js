@@ -1,31 +1,36 @@
 // The page of `dartlit play`: its tabs, and what shows above all of them.
 
-import { h, redraw, replace } from "../shared/dom.js";
+import { button, h, redraw, replace } from "../shared/dom.js";
+import "../shared/double_taps.js";
 import { followCamera } from "./browser_camera.js";
-import { call } from "./caller.js";
+import { call, needsTap } from "./caller.js";
 import { gameTab } from "./game.js";
 import { historyTab } from "./history.js";
 import { modelTab } from "./model.js";
 import { setupTab } from "./setup.js";
-import { keepUp, listen, outage, state } from "./state.js";
+import { command, keepUp, listen, outage, state } from "./state.js";
 
 const TABS = { "#game": gameTab, "#setup": setupTab, "#history": historyTab, "#model": modelTab };
 // With these, a camera scores nothing, or wrongly.
-const SERIOUS = { no_picture: "No picture", no_board: "No board in view", blocked: "Board blocked", numerals_unread: "Check the 20" };
-let tab = null;
+const SERIOUS = { no_picture: "No picture", no_board: "No board in view", blocked: "Board blocked", numerals_unread: "Check the 20", numerals_disagree: "Check the 20" };
+let [tab, wakeLock] = [null, null];
 
-function statusOf({ cameras, ended }) {
+function statusOf({ cameras, ended, is_demo }) {
   if (outage) return ["bad", "Offline"];
   if (!cameras.length) return ["quiet", "No camera"];
-  if (ended) return ["quiet", "Recording ended"];
-  const faults = cameras.flatMap(({ advice, has_twenty }) => advice.filter(({ code }) => !has_twenty || code !== "numerals_unread"));
-  const fault = faults.map(({ code }) => SERIOUS[code]).find(Boolean);
-  return fault ? ["warn", fault] : ["good", cameras[0].id === "demo" ? "Demo" : "Watching"];
+  const fault = cameras.flatMap(({ advice }) => advice.map(({ code }) => SERIOUS[code])).find(Boolean);
+  if (fault) return ["warn", fault];
+  return ended ? ["quiet", "Recording ended"] : ["good", is_demo ? "Demo" : "Watching"];
 }
 
 function draw() {
-  const troubles = outage ? [`${outage} The game goes on once it is back.`] : state.troubles;
-  redraw(document.querySelector("#troubles"), troubles, () => troubles.map((words) => h("p", {}, words)));
+  const problems = outage ? [`${outage} The game goes on once it is back.`] : state.problems;
+  const [isDemo, isMute] = [!outage && state.setup.is_demo, needsTap()];
+  redraw(document.querySelector("#problems"), [problems, isDemo, isMute], () => [
+    problems.map((words) => h("p", {}, words)),
+    isDemo && h("p", { class: "hint row apart" }, "The demo is not saved.", button("End the demo", () => command("cameras", { cameras: [] }), { class: "small" })),
+    isMute && h("p", { class: "hint" }, "Tap the page once, so that it may speak."),
+  ]);
   if (!state) return;
   const [kind, words] = statusOf(state.setup);
   redraw(document.querySelector("#status"), words, () => h("span", { class: kind }, words));
@@ -38,12 +43,15 @@ function draw() {
   tab.draw();
 }
 
-// Nobody touches a scoreboard or a camera, and neither may go to sleep.
-const stayAwake = () => navigator.wakeLock?.request().catch(() => {});
+// Nobody touches a scoreboard or a camera, and neither may go to sleep. iOS grants that only at a tap.
+async function stayAwake() {
+  if (!wakeLock || wakeLock.released) wakeLock = await navigator.wakeLock?.request().catch(() => null);
+}
 
 listen(draw);
 listen(() => state && (call(state.game), followCamera(state.setup)));
 addEventListener("hashchange", () => state && draw());
 document.addEventListener("visibilitychange", stayAwake);
+addEventListener("click", () => (stayAwake(), state && draw()));
 stayAwake();
 keepUp();

@@ -1,7 +1,7 @@
 // The tab on which the model is improved, and its pictures are managed.
 
-import { button, count, h, openDialog, redraw } from "../shared/dom.js";
-import { dateOf } from "./history.js";
+import { button, count, h, redraw } from "../shared/dom.js";
+import { dateOf } from "./statistics.js";
 import { command, state } from "./state.js";
 
 const titleOf = (name) => ({ starter: "The starter", given: "The model of --model" })[name] ?? `Model ${name}`;
@@ -11,14 +11,14 @@ export function modelTab() {
   const [tally, bar] = [h("p"), h("progress", { "aria-label": "Training" })];
   const used = h("p", { class: "quiet" });
   function draw() {
-    const own = state.learning;
-    tally.textContent = `${count(own.labelled, "labelled picture")}, ${own.corrected} of them corrected by a player.`;
-    if (state.setup.cameras[0]?.id === "demo") tally.append(" The demo's pictures are not kept.");
-    used.textContent = `${count(own.pictures, "picture")} kept, in ${own.megabytes} MB.`;
-    bar.value = own.training?.progress ?? 0;
-    redraw(improving, [own.training?.stage, own.why_not, own.error], () => improveCard(own, tally, bar));
-    redraw(models, [own.models, own.in_use], () => [h("h2", {}, "Models"), own.models.toReversed().map((model) => modelRow(model, own.in_use))]);
-    redraw(pictures, [own.keep_pictures, own.most_megabytes, !own.pictures], () => picturesCard(own, used));
+    const learning = state.learning;
+    tally.textContent = `${count(learning.labelled, "labelled picture")}, ${learning.corrected} of them corrected by a player.`;
+    if (state.setup.is_demo) tally.append(" The demo's pictures are not kept.");
+    used.textContent = `${count(learning.pictures, "picture")} kept, in ${learning.megabytes} MB.`;
+    bar.value = learning.training?.progress ?? 0;
+    redraw(improving, [learning.training?.stage, learning.why_not, learning.error], () => improveCard(learning, tally, bar));
+    redraw(models, [learning.models, learning.in_use], () => [h("h2", {}, "Models"), learning.models.toReversed().map((model) => modelRow(model, learning.in_use))]);
+    redraw(pictures, [learning.keep_pictures, learning.most_megabytes, !learning.pictures], () => picturesCard(learning, used));
   }
   return { element: h("div", { class: "columns wide-first" }, h("div", { class: "stack" }, improving, models), pictures), draw };
 }
@@ -46,21 +46,19 @@ function comparison({ name, made, against, trained_on, validated_on, old_pcs, ne
 }
 
 function picturesCard({ keep_pictures, most_megabytes, pictures }, used) {
-  const onchange = () => limit.reportValidity() && command("keep", { keep_pictures: keep.checked, most_megabytes: limit.valueAsNumber });
+  async function onchange() {
+    if (!limit.reportValidity()) return;
+    if (await command("keep", { keep_pictures: keep.checked, most_megabytes: limit.valueAsNumber })) return;
+    [keep.checked, limit.value] = [keep_pictures, most_megabytes];
+  }
   const keep = h("input", { type: "checkbox", checked: keep_pictures, onchange });
   const limit = h("input", { type: "number", min: 1, max: 100000, required: true, value: most_megabytes, onchange });
   return [
     h("h2", {}, "Pictures"),
-    h("p", { class: "quiet" }, "They show the board alone, and stay on this machine. At the limit, the oldest uncorrected ones go first."),
+    h("p", { class: "quiet" }, "They show the board alone, and stay on this machine. At the limit, the oldest uncorrected ones are deleted. Corrected ones never are."),
     h("label", { class: "row" }, keep, "Keep pictures to learn from"),
     h("label", { class: "row" }, "Limit in MB", limit),
     used,
-    h("div", { class: "row" }, button("Delete all pictures", confirmDeleting, { class: "danger", disabled: !pictures })),
+    h("div", { class: "row" }, button("Delete all pictures", () => command("delete-pictures"), { class: "danger", disabled: !pictures })),
   ];
-}
-
-function confirmDeleting() {
-  const erase = async () => (await command("delete-pictures")) && dialog.close();
-  const buttons = h("div", { class: "row apart" }, button("Keep them", () => dialog.close()), button("Delete", erase, { class: "danger" }));
-  const dialog = openDialog("Delete all pictures", h("h2", {}, "Delete all pictures?"), h("p", {}, "Their labels go with them. Games and models stay."), buttons);
 }

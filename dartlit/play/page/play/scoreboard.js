@@ -1,19 +1,23 @@
 // The players' scores, large enough for the other side of a room.
 
 import { classes, count, h } from "../shared/dom.js";
+import { scoreOf } from "./visits.js";
 
 const MARKS = ["", "/", "✕", "⊗"];
+const UNITS = { cricket: "marks", clock: "hits" };
 
-export const averageOf = (average, kind) => average?.toFixed(kind === "cricket" ? 2 : 1) ?? "–";
+export const averageOf = (average, kind) => average?.toFixed(kind in UNITS ? 2 : 1) ?? "–";
 
-export function rulesOf({ title, rules }) {
-  const out = rules.kind === "x01" && (rules.double_out ? "double out" : "straight out");
-  return [title, out, rules.kind !== "practice" && rules.legs > 1 && `first to ${rules.legs} legs`].filter(Boolean).join(" · ");
+export function rulesOf({ title, rules: { kind, double_in, out, legs, sets } }) {
+  const x01 = kind === "x01" ? [double_in && "double in", `${out} out`] : [];
+  const length = sets > 1 ? `first to ${sets} sets of ${count(legs, "leg")}` : legs > 1 && `first to ${legs} legs`;
+  return [title, ...x01, length].filter(Boolean).join(" · ");
 }
 
-function figures({ average, legs }, rules) {
-  const name = rules.kind === "cricket" ? "marks" : "avg";
-  return h("div", { class: "figures" }, h("span", {}, `${name} ${averageOf(average, rules.kind)}`), rules.legs > 1 && h("span", {}, count(legs, "leg")));
+function figures({ average, legs, sets }, rules) {
+  const won = [rules.sets > 1 && count(sets, "set"), rules.legs > 1 && count(legs, "leg")];
+  const all = [`${UNITS[rules.kind] ?? "avg"} ${averageOf(average, rules.kind)}`, ...won];
+  return h("div", { class: "figures" }, all.map((words) => words && h("span", {}, words)));
 }
 
 export function scoreboard({ players, rules, visits, winner }) {
@@ -21,14 +25,15 @@ export function scoreboard({ players, rules, visits, winner }) {
   const cards = players.map((player, index) => {
     const marks = player.marks.map(([number, marks]) => {
       const name = number === 25 ? "Bull" : number;
-      const isDead = players.every((own) => new Map(own.marks).get(number) === 3);
+      const isDead = players.every((other) => new Map(other.marks).get(number) === 3);
       return h("div", { class: classes({ mark: true, dead: isDead }), "aria-label": `${name}: ${count(marks, "mark")}` }, h("small", {}, name), h("b", {}, MARKS[marks]));
     });
+    const score = String(scoreOf({ rules }, player.score));
     return h(
       "section",
       { class: classes({ player: true, active: index === active }) },
       h("h2", { class: "clipped", dir: "auto" }, player.name),
-      h("div", { class: "score", "data-digits": String(player.score).length }, h("span", {}, player.score)),
+      h("div", { class: "score", "data-digits": score.length }, h("span", {}, score)),
       marks.length > 0 && h("div", { class: "marks" }, marks),
       figures(player, rules),
     );

@@ -1,6 +1,7 @@
 // The server's state, kept up to date. Every page shows the same game, as none has a state of its own.
 
 import { post, request, sleep, succeeds } from "../shared/api.js";
+import { toast } from "../shared/dialogs.js";
 
 const RETRY_MS = 1000;
 const listeners = new Set();
@@ -40,7 +41,11 @@ export async function keepUp() {
 }
 
 /** Whether it went through. If so, `state` shows it. */
-export const command = (name, body) => succeeds(post(name, body).then(() => fetchState("")));
+export async function command(name, body) {
+  const response = await post(name, body).catch((error) => toast(error.message));
+  if (response?.status === 200) toast((await response.json()).note, "hint");
+  return Boolean(response) && succeeds(fetchState(""));
+}
 
 export function remembered(name, otherwise) {
   return JSON.parse(localStorage.getItem(`dartlit.${name}`)) ?? otherwise;

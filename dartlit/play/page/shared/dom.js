@@ -26,28 +26,10 @@ export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "
 
 const drawnFrom = new WeakMap();
 
-/** Builds anew only when `facts` have changed, which keeps focus, scrolling and a tap that is under way. */
-export function redraw(element, facts, build) {
-  const key = JSON.stringify(facts);
+/** Builds anew only when `data` has changed, which keeps focus, scrolling and a tap that is under way. */
+export function redraw(element, data, build) {
+  const key = JSON.stringify(data);
   if (drawnFrom.get(element) === key) return;
   drawnFrom.set(element, key);
   replace(element, build());
-}
-
-export function openDialog(name, ...children) {
-  const dialog = h("dialog", { "aria-label": name, onclose: () => dialog.remove() }, h("div", {}, children));
-  // Not on click, which a drag that ends outside would also give.
-  dialog.addEventListener("pointerdown", (event) => (dialog.pressedOutside = event.target === dialog));
-  dialog.addEventListener("click", (event) => dialog.pressedOutside && event.target === dialog && dialog.close());
-  document.body.append(dialog);
-  dialog.showModal();
-  return dialog;
-}
-
-export function toast(words) {
-  document.querySelector(".toast")?.remove();
-  const note = h("div", { class: "toast", role: "alert" }, words);
-  // A dialog covers everything outside it.
-  (document.querySelector("dialog[open]") ?? document.body).append(note);
-  setTimeout(() => note.remove(), 6000);
 }

@@ -2,7 +2,7 @@
 
 import { request } from "./api.js";
 import { button, classes, h, replace, svg } from "./dom.js";
-import { SECTOR_DEGREES, SECTORS, calibrationMm, mapping, polar, wires } from "./geometry.js";
+import { SECTOR_DEGREES, SECTORS, polar, wires } from "./geometry.js";
 
 const REACH_PX = { touch: 36, pen: 20, mouse: 14 };
 const TAP_PX = 5;
@@ -13,7 +13,7 @@ export class Editor {
   #size = [1, 1];
   #centre = [0.5, 0.5];
   #span = 1; // picture pixels across the view's shorter side
-  #scene = { calibration: null, handles: [] };
+  #scene = { board: null, handles: [] };
   #drag = null;
   #image = svg("image");
   #marks = svg("g");
@@ -21,9 +21,9 @@ export class Editor {
   #loupe = h("div", { class: "loupe" });
 
   /** `listener` has `tap(place, index or null)`, `move(index, place)` and `drop(index, place)`. */
-  constructor(radii, listener) {
-    [this.radii, this.listener] = [radii, listener];
-    const zoom = (text, name, factor) => button(text, () => this.#zoom(factor), { "aria-label": name });
+  constructor(listener) {
+    this.listener = listener;
+    const zoom = (text, name, factor) => button(text, () => this.#zoom(factor), { "aria-label": name, "data-repeats": true });
     const zooms = h("div", { class: "zooms" }, zoom("+", "Zoom in", 0.5), zoom("−", "Zoom out", 2));
     this.element = h("div", { class: "editor" }, this.#view, this.#loupe, zooms);
     this.#view.addEventListener("pointerdown", (event) => this.#press(event));
@@ -42,9 +42,9 @@ export class Editor {
     ["width", "height"].forEach((name, axis) => this.#image.setAttribute(name, this.#size[axis]));
   }
 
-  /** Each handle has `place`, and may have `label`, `selected`, `fixed` and `corner`. */
-  show(calibration, handles) {
-    this.#scene = { calibration, handles };
+  /** `board` is a `projection`, or null. Each handle has `place`, and may have `label`, `selected`, `fixed` and `corner`. */
+  show(board, handles) {
+    this.#scene = { board, handles };
     this.#draw();
   }
 
@@ -54,6 +54,11 @@ export class Editor {
     this.#centre = axes.map((values) => (Math.min(...values) + Math.max(...values)) / 2);
     this.#span = Math.max(...axes.map((values, axis) => (Math.max(...values) - Math.min(...values)) * this.#size[axis]));
     this.#draw();
+  }
+
+  /** The place that is so many pixels of the screen away. */
+  shifted(place, pixels) {
+    return inside(place.map((value, axis) => value + (pixels[axis] * this.#scale) / this.#size[axis]));
   }
 
   get #scale() {
@@ -83,8 +88,8 @@ export class Editor {
     if (!event.isPrimary || event.button) return;
     const [x, y] = this.#pixels(this.#placeOf(event));
     const distances = this.#scene.handles.map(({ place, fixed }) => {
-      const [ownX, ownY] = this.#pixels(place);
-      return fixed ? Infinity : Math.hypot(ownX - x, ownY - y) / this.#scale;
+      const [handleX, handleY] = this.#pixels(place);
+      return fixed ? Infinity : Math.hypot(handleX - x, handleY - y) / this.#scale;
     });
     const nearest = Math.min(...distances);
     const index = nearest < (REACH_PX[event.pointerType] ?? REACH_PX.touch) ? distances.indexOf(nearest) : null;
@@ -99,8 +104,7 @@ export class Editor {
     if (!drag || !event.isPrimary) return;
     const moved = [event.clientX - drag.pressed[0], event.clientY - drag.pressed[1]];
     if (!drag.place && Math.hypot(...moved) < TAP_PX) return;
-    const step = drag.index === null ? -this.#scale : this.#scale;
-    drag.place = inside(drag.start.map((value, axis) => value + (moved[axis] * step) / this.#size[axis]));
+    drag.place = this.shifted(drag.start, drag.index === null ? moved.map((pixels) => -pixels) : moved);
     if (drag.index === null) this.#centre = drag.place;
     else this.listener.move(drag.index, drag.place);
     this.#draw();
@@ -131,10 +135,11 @@ export class Editor {
   #box = (centre, span) => [...this.#pixels(centre).map((value) => value - span / 2), span, span].join(" ");
 
   #board() {
-    if (!this.#scene.calibration) return null;
-    const toPixels = mapping(calibrationMm(this.radii), this.#scene.calibration.map(this.#pixels));
+    const { board } = this.#scene;
+    if (!board) return null;
+    const toPixels = (place) => this.#pixels(board.fromBoard(place));
     if (!toPixels([0, 0]).every(Number.isFinite)) return null;
-    const path = wires(this.radii).map((wire) => `M${wire.map(toPixels).join("L")}`).join("");
+    const path = wires(board.radii).map((wire) => `M${wire.map(toPixels).join("L")}`).join("");
     const numerals = SECTORS.map((number, index) => {
       const [x, y] = toPixels(polar(NUMERAL_MM, index * SECTOR_DEGREES));
       return svg("text", { x, y, "font-size": 14 * this.#scale, class: "numeral" }, number);
