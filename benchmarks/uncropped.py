@@ -30,7 +30,7 @@ def main() -> None:
             x, y = rng.integers([WIDTH - SIDE, HEIGHT - SIDE])
             wide[y : y + SIDE, x : x + SIDE] = crop
             Path(scratch, "wide.jpg").write_bytes(encode_image(wide))
-            found["cropped"].append(scorer.score(images.root / row.path)["total"])
+            found["cropped"].append(scorer.score(images.file_of(row))["total"])
             found["pasted"].append(scorer.score(Path(scratch, "wide.jpg"))["total"])
     for name, predicted in found.items():
         right = sum((total or 0) == wanted for total, wanted in zip(predicted, totals, strict=True))

@@ -9,8 +9,10 @@ from dartlit.cli.exits import run_command, starting_up
 _COMMANDS = {
     "train": "train a detector",
     "sweep": "search for the best settings",
+    "crossval": "leave out each set, or each fold of folders or visits, in turn",
     "evaluate": "measure a model against labels, or compare two",
     "compare": "set any number of runs and models side by side",
+    "info": "show what a model file holds",
     "predict": "score photos and videos",
     "follow": "report the throws and takeouts that cameras see",
     "play": "keep the score on a page, and learn from its corrections",

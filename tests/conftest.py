@@ -35,6 +35,18 @@ def rendered(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def two_sets(tmp_path_factory):
+    """Each has the folders train and val: `big` with 8 and 3 small images, and `small` with 2 and 2."""
+    folder = tmp_path_factory.mktemp("sets")
+    for seed, (name, train, val) in enumerate([("big", 8, 3), ("small", 2, 2)], 20):
+        rows = invent_rows("train", train, seed, STANDARD_BOARD) + invent_rows(
+            "val", val, seed, STANDARD_BOARD
+        )
+        write_set(folder / name, rows, 96, RenderedImages(draw_row, seed, STANDARD_BOARD).read)
+    return [folder / "big", folder / "small"]
+
+
+@pytest.fixture(scope="session")
 def finished_run(rendered, tmp_path_factory):
     """The folder and the output of a small run, started as a user starts it."""
     folder = tmp_path_factory.mktemp("finished") / "run (é=1), done"

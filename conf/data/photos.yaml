@@ -10,3 +10,10 @@ data:
   val_fraction: 0.2
   trust_split: false
   on_bad: error
+  # For a list of roots.
+  weights: null
+  rendered_share: 0.0
+  # dartlit crossval sets these.
+  fold: null
+  folds: 5
+  fold_by: folder

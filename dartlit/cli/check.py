@@ -14,7 +14,7 @@ from dartlit.common.outputs import Outputs
 from dartlit.curation.check_page import write_check_page
 from dartlit.curation.checks import Finding, check_amount, check_photos, check_points
 from dartlit.curation.survey import survey_photos
-from dartlit.data.datasets.image_folder import ImageFolder
+from dartlit.data.datasets.set_file import read_set_file
 from dartlit.data.labels.json_file import read_labels
 from dartlit.data.labels.rows import BadRow
 from dartlit.data.labels.splits import assign_folders, with_found_folders
@@ -47,7 +47,9 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     model = open_model(options.model, options) if options.model else None
-    images = ImageFolder(options.images or options.labels.parent, options.crop)
+    images = read_set_file(options.labels.parent).image_folder(
+        options.labels.parent, options.images, options.crop
+    )
     rows, bad = read_labels(options.labels, any_points=True)
     inputs = [options.labels, *options.code, *(model_files(options.model) if model else [])]
     Outputs(chain(inputs, (images.root / row.path for row in rows))).claim(options.html, is_page)

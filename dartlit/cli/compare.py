@@ -18,8 +18,9 @@ from dartlit.errors import DartlitError, UsageError
 from dartlit.inference.detector import Detector
 from dartlit.reports.pages import is_page
 from dartlit.reports.results import evaluate
-from dartlit.reports.standings import Contender, describe_standings, rank_groups
+from dartlit.reports.standings import Contender, rank_groups
 from dartlit.reports.standings_page import write_standings_page
+from dartlit.reports.standings_table import TABLE_FORMATS, describe_table, is_our_table, lines_of, write_table
 from dartlit.reports.totals import totals_of
 from dartlit.training.runs.folder import RunFolder
 
@@ -31,6 +32,14 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add = parser.add_argument
     add("paths", type=Path, nargs="+", metavar="RUN_OR_MODEL", help="or a folder of runs, as a grid leaves")
     add("--html", type=Path, default=Path("compare.html"), metavar="FILE", help="default: compare.html")
+    add(
+        "--table",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="write it as .csv, .md or .tex",
+    )
     add("--json", action="store_true", help="print the table as JSON")
     add_model_flags(parser)
     images = parser.add_argument_group("the images (default: each run's own validation split)")
@@ -39,6 +48,8 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     options = parser.parse_intermixed_args(arguments)
     if not options.labels and (options.folders or options.images or options.crop or options.split == "train"):
         parser.error("--folders, --images, --crop and --split train need --labels")
+    if any(table.suffix.lower() not in TABLE_FORMATS for table in options.table):
+        parser.error(f"--table must end in one of {', '.join(TABLE_FORMATS)}")
     return options
 
 
@@ -98,8 +109,14 @@ def main(arguments: list[str]) -> int:
         paths.setdefault(path.resolve(), path)
     if not paths:
         raise DartlitError("no run has finished")
-    Outputs([options.labels, *options.code, *paths]).claim(options.html, is_page)
+    outputs = Outputs([*(options.labels or []), *options.code, *paths])
+    outputs.claim(options.html, is_page)
+    for table in options.table:
+        outputs.claim(table, is_our_table)
     standings = rank_groups(list(_contenders(list(paths.values()), options)))
-    print(json.dumps(standings) if options.json else f"{describe_standings(standings)}\nPage: {options.html}")
+    lines = lines_of(standings)
+    print(json.dumps(standings) if options.json else f"{describe_table(lines)}\nPage: {options.html}")
+    for table in options.table:
+        write_table(table, lines)
     write_standings_page(options.html, standings)
     return 0

@@ -67,9 +67,8 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add(
         "--least-agreement",
         type=whole_number(0, 100),
-        default=75,
         metavar="PERCENT",
-        help="of a quantised export's totals",
+        help="of a quantised export's totals (default: as many as chance allows)",
     )
     add = parser.add_argument_group("ncnn").add_argument
     add("--detection-layer", action="store_true", help="end the graph with ncnn's own decoding and NMS")
@@ -148,7 +147,7 @@ def _describe(exported: Exported) -> str:
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     _check_flags(options)
-    claim_export(Outputs([options.model, options.labels, *options.code]), options.output)
+    claim_export(Outputs([options.model, *(options.labels or []), *options.code]), options.output)
     source = open_model(model_path(options.model), options)
     if options.before and not source.manifest.input.before:
         raise UsageError(f"--before needs a model with a second input, and {options.model} has none")

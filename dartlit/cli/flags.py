@@ -14,6 +14,12 @@ def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:
     return parse
 
 
+def share(text: str) -> float:
+    if not 0 < float(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a number between 0 and 1, got {text}")
+    return float(text)
+
+
 def add_page_flags(parser: argparse.ArgumentParser, usual_port: int) -> None:
     add = parser.add_argument
     add("--port", type=whole_number(0, 65535), metavar="N", help=f"default: {usual_port}; 0 takes a free one")

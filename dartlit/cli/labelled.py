@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from dartlit.cli.flags import folder_names
 from dartlit.data.datasets.image_folder import ImageFolder
-from dartlit.data.datasets.visits import find_groups
-from dartlit.data.labels.json_file import read_labels
+from dartlit.data.datasets.stored_set import LABELS, SetFolders, StoredSet, images_of, open_set, open_sets
+from dartlit.data.datasets.visits import with_visits
 from dartlit.data.labels.rows import Row, report_bad_rows
-from dartlit.data.labels.splits import VAL_FRACTION, find_folders, rows_with_totals, split_rows
+from dartlit.data.labels.splits import VAL_FRACTION, find_folders, rows_with_totals, split_rows, visits_of
 from dartlit.data.labels.tally import BAD_ROWS, report_reading, require_enough
 from dartlit.errors import DartlitError
 from dartlit.models.manifest import Manifest
@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 class Chosen(NamedTuple):
     rows: list[Row]
     others: list[Row]  # whose images may not have been checked
-    images: ImageFolder
+    images: ImageFolder | SetFolders
 
 
 def add_image_flags(group: argparse._ActionsContainer) -> None:
@@ -39,9 +39,20 @@ def add_crop_flag(group: argparse._ActionsContainer) -> None:
     )
 
 
+def _labels_file(name: str) -> Path:
+    return Path(name, LABELS) if Path(name).is_dir() else Path(name)
+
+
 def add_label_flags(group: argparse._ActionsContainer, required: bool) -> None:
     add = group.add_argument
-    add("--labels", type=Path, required=required, metavar="FILE")
+    add(
+        "--labels",
+        type=_labels_file,
+        action="append",
+        required=required,
+        metavar="FILE",
+        help="a labels.json, or its folder; repeat it for several sets",
+    )
     add_image_flags(group)
     subset = group.add_mutually_exclusive_group()
     subset.add_argument("--folders", type=folder_names, metavar="A,B", help="only these folders")
@@ -59,30 +70,42 @@ def add_fairness_flags(group: argparse._ActionsContainer) -> None:
 
 
 def choose_rows(options: argparse.Namespace) -> Chosen:
-    images = ImageFolder(options.images or options.labels.parent, options.crop)
-    every_row, bad = read_labels(options.labels)
-    rows, unparsed = every_row, len(bad)
-    if options.folders:
-        folders = find_folders(options.folders, rows)
+    first, *more = options.labels
+    if more:
+        sets = open_sets(options.labels, options.images, options.crop)
+    else:
+        sets = [open_set(first, options.images, options.crop)]
+    every_row = [row for stored in sets for row in stored.rows]
+    folders = set(find_folders(options.folders, every_row)) if options.folders else None
+    rows = [row for stored in sets for row in _chosen_of(stored, folders, options)]
+    if not rows:
+        files = " and ".join(map(str, options.labels))
+        raise DartlitError(f"{files} has no {options.split or 'usable'} row to score")
+    chosen = {row.path for row in rows}
+    return Chosen(rows, [row for row in every_row if row.path not in chosen], images_of(sets))
+
+
+def _chosen_of(stored: StoredSet, folders: set[str] | None, options: argparse.Namespace) -> list[Row]:
+    rows, bad = stored.rows, stored.bad
+    if folders is not None:
         rows = [row for row in rows if row.folder in folders]
         bad = [row for row in bad if row.path is None or row.path.rpartition("/")[0] in folders]
-    rows, bad_images, thumbnails = images.check_with_thumbnails(rows)
-    report_bad_rows(options.labels, bad + bad_images, options.on_bad, "--on-bad skip")
-    require_enough(options.labels, every_row, unparsed)
+    rows, bad_images, thumbnails = stored.images.check_with_thumbnails(rows)
+    report_bad_rows(stored.labels, bad + bad_images, options.on_bad, "--on-bad skip")
+    require_enough(stored.labels, stored.rows, len(stored.bad))
+    rows = with_visits(rows, thumbnails)
     if options.split:
-        groups = None if options.trust_split else find_groups(rows, thumbnails)
-        rows = getattr(split_rows(rows, {}, VAL_FRACTION, groups), options.split)
+        groups = None if options.trust_split or stored.fixed_split is not None else visits_of(rows)
+        rows = getattr(split_rows(rows, stored.fixed_split or {}, VAL_FRACTION, groups), options.split)
     wanted, rows = len(rows), rows_with_totals(rows)
-    if not rows:
-        raise DartlitError(f"{options.labels} has no {options.split or 'usable'} row to score")
     left_out = {
         BAD_ROWS: len(bad + bad_images),
-        "rows outside the chosen folders or split": len(every_row) - len(bad_images) - wanted,
+        "rows outside the chosen folders or split": len(stored.rows) - len(bad_images) - wanted,
         "rows that lack a calibration point": wanted - len(rows),
     }
-    report_reading(options.labels, rows, left_out)
-    chosen = {row.path for row in rows}
-    return Chosen(rows, [row for row in every_row if row.path not in chosen], images)
+    if rows:
+        report_reading(stored.labels, rows, left_out)
+    return rows
 
 
 def fair_rows(rows: list[Row], models: Iterable[Manifest], options: argparse.Namespace) -> list[Row]:

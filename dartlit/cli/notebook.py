@@ -6,12 +6,12 @@ from pathlib import Path
 from PIL import Image
 
 from dartlit.cli.config.planning import plan_new_run
-from dartlit.data.datasets.source import Images
 from dartlit.inference.detector import Detector
 from dartlit.media.drawing import draw_keypoints, draw_outcome, tile
 from dartlit.reports import text
 from dartlit.reports.evaluation_page import write_page
 from dartlit.reports.results import Evaluation, Figures, evaluate, figures_of, worst_first
+from dartlit.reports.threshold_curves import trace_curves
 from dartlit.training.data.samples import Batch
 from dartlit.training.data_module import DartDataModule
 from dartlit.training.runs.dashboard import draw_batch
@@ -45,7 +45,7 @@ class ErrorStudy:
 
     def __init__(self, model: str, overrides: Sequence[str]) -> None:
         backend, data = Detector.load(Path(model)), load_data(overrides)
-        self._images: Images = data.images
+        self._model, self._images = backend, data.images
         self.results = evaluate(backend, data.splits.val, data.images)
         self._evaluation = Evaluation(model, backend.manifest.board, self.results)
 
@@ -61,4 +61,5 @@ class ErrorStudy:
         return Image.fromarray(tile(pictures)) if pictures else None
 
     def write_page(self, path: str) -> None:
-        write_page(Path(path), [self._evaluation], None, self._images)
+        curves = trace_curves(self._model, [row for row, _ in self.results], self._images)
+        write_page(Path(path), [self._evaluation], [curves], None, self._images)

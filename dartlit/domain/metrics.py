@@ -4,11 +4,17 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from statistics import NormalDist, fmean, median
-from typing import TypedDict
+from typing import TypeAlias, TypedDict
 
+import numpy as np
+
+from dartlit.domain.arrays import Floats
 from dartlit.domain.outcomes import Cause, Outcome
 
 Z_95 = NormalDist().inv_cdf(0.975)
+
+# A name for each image's visit. With None, each image is a visit of its own.
+Visits: TypeAlias = Sequence[str] | None
 
 
 class Metrics(TypedDict):
@@ -35,6 +41,25 @@ def wilson_interval(right: float, trials: float) -> list[float]:
     return [round(max(low, 0.0), 2), round(min(high, 100.0), 2)]
 
 
+def sums_by_visit(values: Sequence[float], visits: Visits) -> Floats:
+    places = np.arange(len(values)) if visits is None else np.unique(visits, return_inverse=True)[1]
+    return np.bincount(places, values).astype(float)
+
+
+def share_interval(right: Sequence[float], trials: Sequence[float], visits: Visits) -> list[float]:
+    """Wilson's, for as many trials as these are worth: a visit's photos tend to be right or wrong together.
+
+    The counts are of each image. Both variances get one made-up visit that is all right or all wrong, so that
+    a share near 0 or 100, which shows no variance, is worth only as many trials as it has visits.
+    """
+    hits, sizes = sums_by_visit(right, visits), sums_by_visit(trials, visits)
+    share, usual_size = hits.sum() / sizes.sum(), np.square(sizes).sum() / sizes.sum()
+    between_visits = np.square(hits - share * sizes).sum() + usual_size**2 / 4
+    if_independent = sizes.sum() * share * (1 - share) + usual_size / 4
+    worth = float(sizes.sum() / max(1, between_visits / if_independent))
+    return wilson_interval(float(share) * worth, worth)
+
+
 def _share(part: int, whole: int) -> float | None:
     return 100 * part / whole if whole else None
 
@@ -44,21 +69,21 @@ def _median_mm(errors: list[float]) -> float | None:
     return round(median(errors), 3) if errors else None
 
 
-def summarise(outcomes: Sequence[Outcome]) -> Metrics:
+def summarise(outcomes: Sequence[Outcome], visits: Visits = None) -> Metrics:
     images = len(outcomes)
-    right = sum(outcome.score_error == 0 for outcome in outcomes)
+    right = [outcome.score_error == 0 for outcome in outcomes]
     matched = sum(len(outcome.matches) for outcome in outcomes)
     found = [outcome.board_found for outcome in outcomes if outcome.has_board]
     causes = Counter(outcome.cause for outcome in outcomes)
-    darts_right = sum(outcome.darts_right for outcome in outcomes)
-    darts = sum(outcome.darts_judged for outcome in outcomes)
+    darts_right = [outcome.darts_right for outcome in outcomes]
+    darts = [outcome.darts_judged for outcome in outcomes]
     return Metrics(
         images=images,
-        pcs=100 * right / images,
-        pcs_interval=wilson_interval(right, images),
+        pcs=100 * sum(right) / images,
+        pcs_interval=share_interval(right, [1] * images, visits),
         mase=fmean(outcome.score_error for outcome in outcomes),
-        darts_right=_share(darts_right, darts),
-        darts_right_interval=wilson_interval(darts_right, darts) if darts else None,
+        darts_right=_share(sum(darts_right), sum(darts)),
+        darts_right_interval=share_interval(darts_right, darts, visits) if any(darts) else None,
         segments_right=100 * causes[None] / images,
         boards_found=_share(sum(found), len(found)),
         tip_precision=_share(matched, sum(len(outcome.prediction.tips) for outcome in outcomes)),

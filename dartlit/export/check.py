@@ -1,6 +1,7 @@
 """Runs an export in its real runtime beside its source, and refuses it if they differ."""
 
 import logging
+import math
 import time
 from collections.abc import Iterable, Sequence
 from statistics import median
@@ -10,10 +11,15 @@ import numpy as np
 
 from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.board import Board
+from dartlit.domain.comparison import sign_flip_p
 from dartlit.domain.scoring import score_darts
 from dartlit.domain.selection import Prediction
 from dartlit.errors import DartlitError
 from dartlit.inference.detector import Detector
+from dartlit.media.encode import encode_image
+from dartlit.media.read import read_image
+from dartlit.media.resize import stretch
+from dartlit.reports.results import Result, visits_in
 
 # Float runtimes agree a hundred times more closely than these.
 _MOST_SHIFT_PX, _MOST_MAP_ERROR = 0.05, 0.01
@@ -80,7 +86,7 @@ def measure_agreement(source: Detector, export: Detector, images: Iterable[Pixel
 
 
 def check_float_net(
-    source: Detector, export: Detector, images: Sequence[Pixels], least_percent: float
+    source: Detector, export: Detector, images: Sequence[Pixels], least_percent: float | None
 ) -> Agreement:
     """Where a quantised input loses levels, the graph must be exact on what is left of each image."""
     levels = export.manifest.input.restored_levels()
@@ -94,7 +100,9 @@ def check_float_net(
     restored = Detector(source.manifest, source.family, lambda image: source.run(_looked_up(image, table)))
     _require_same(measure_agreement(restored, export, images))
     agreement = measure_agreement(source, export, images)
-    require_near(agreement, least_percent, "Choose a --scale and --zero-point that span the values")
+    require_near(
+        source, agreement, images, least_percent, "Choose a --scale and --zero-point that span the values"
+    )
     return agreement
 
 
@@ -111,16 +119,48 @@ def _require_same(agreement: Agreement) -> None:
         )
 
 
-def require_near(agreement: Agreement, least_percent: float, remedy: str) -> None:
-    """For quantising, which moves every point a little, and so the odd dart across a wire."""
+def require_near(
+    source: Detector, agreement: Agreement, images: Sequence[Pixels], least_percent: float | None, remedy: str
+) -> None:
+    """For quantising, which moves every point a little, and so the odd dart across a wire.
+
+    With no `least_percent`, it may change about as many totals as saving the photos again does.
+    """
+    if least_percent is None:
+        resaving = Detector(source.manifest, source.family, lambda image: source.run(_resaved(image)))
+        by_chance = len(images) - measure_agreement(source, resaving, images).same_totals
+        most_changed = by_chance + max(1, math.sqrt(by_chance))
+        bar = f"Cutting and saving the photos again changes {by_chance} totals. "
+    else:
+        most_changed, bar = (1 - least_percent / 100) * agreement.images, ""
     moved = [shift for shift in agreement.shifts_px if np.isfinite(shift)]
-    if 100 * agreement.same_totals < least_percent * agreement.images or (
-        least_percent and moved and median(moved) > _MOST_INT8_SHIFT_PX
-    ):
+    is_moved = least_percent != 0 and moved and median(moved) > _MOST_INT8_SHIFT_PX
+    if agreement.images - agreement.same_totals > most_changed or is_moved:
         raise DartlitError(
             f"the quantised model differs too much from its source, so it was not written: {agreement}. "
-            f"{remedy}, or lower --least-agreement"
+            f"{bar}{remedy}, or accept it with --least-agreement"
         )
+
+
+def _resaved(image: Pixels) -> Pixels:
+    """What may happen to any photo: two pixels are cut off, and it is saved as a JPEG."""
+    pictures = (stretch(picture[2:, 2:], len(image)) for picture in np.dsplit(image, image.shape[2] // 3))
+    return np.dstack([read_image(encode_image(picture, quality=90)).pixels for picture in pictures])
+
+
+def require_as_accurate(source: Sequence[Result], quantised: Sequence[Result]) -> None:
+    """By one-sided tests at 5%, of the totals and of the darts that are right."""
+    pairs = [(before.outcome, after.outcome) for before, after in zip(source, quantised, strict=True)]
+    gains = {
+        "totals": [(after.score_error == 0) - (before.score_error == 0) for before, after in pairs],
+        "darts": [(b.darts_judged - b.darts_right) - (a.darts_judged - a.darts_right) for b, a in pairs],
+    }
+    for name, gained in gains.items():
+        if sum(gained) < 0 and sign_flip_p(gained, visits_in(source)) / 2 < 0.05:
+            raise DartlitError(
+                f"the quantised model gets {-sum(gained)} more {name} wrong than its source. That is beyond "
+                "chance, so it was not written. Calibrate on more photos, or accept it with --least-agreement"
+            )
 
 
 def milliseconds_a_pass(models: Sequence[Detector], image: Pixels, rounds: int = 15) -> list[float]:

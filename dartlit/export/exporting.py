@@ -13,13 +13,13 @@ from dartlit.common.outputs import Outputs
 from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
 from dartlit.domain.arrays import Pixels
-from dartlit.domain.comparison import Comparison, compare
-from dartlit.domain.metrics import summarise
+from dartlit.domain.comparison import Comparison
 from dartlit.export.check import (
     Agreement,
     check_float_net,
     measure_agreement,
     milliseconds_a_pass,
+    require_as_accurate,
     require_near,
 )
 from dartlit.inference.backends import model_files
@@ -30,7 +30,7 @@ from dartlit.models.manifest import Manifest
 from dartlit.models.model_file import load_model
 from dartlit.models.net_input import normalise
 from dartlit.models.registry import family_for_export, manifest_keys
-from dartlit.reports.results import evaluate
+from dartlit.reports.results import compare_results, evaluate, metrics_of
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def export_model(
     images: Sequence[Pixels],
     detection_layer: bool,
     int8: Int8 | None,
-    least_agreement: float,
+    least_agreement: float | None,
     any_size: bool = False,
 ) -> Exported:
     """`source` is the file `model`, opened.
@@ -117,8 +117,8 @@ def export_model(
                 quantise(draft, manifest, fed)
             quantised = Detector.load(_joined(*drafts), own=own)
             agreement = measure_agreement(source, quantised, images)
-            require_near(agreement, least_agreement, "Calibrate on more photos")
-            cost = _int8_cost([export, quantised], int8)
+            require_near(source, agreement, images, least_agreement, "Calibrate on more photos")
+            cost = _int8_cost([export, quantised], int8, may_lose=least_agreement is not None)
         files = model_files(output)[::-1]
         for target, written in zip(files, model_files(drafts[0])[::-1], strict=True):
             write_atomically(target, written.read_bytes())
@@ -155,9 +155,13 @@ def _joined(draft: Path, pair: Path | None = None) -> Path:
     return draft
 
 
-def _int8_cost(models: Sequence[Detector], int8: Int8) -> Int8Cost:
+def _int8_cost(models: Sequence[Detector], int8: Int8, may_lose: bool) -> Int8Cost:
     milliseconds = milliseconds_a_pass(models, int8.calibration[0])
     if int8.labelled is None:
         return Int8Cost(milliseconds, None, None)
-    outcomes = [[result.outcome for result in evaluate(model, *int8.labelled)] for model in models]
-    return Int8Cost(milliseconds, [summarise(own)["pcs"] for own in outcomes], compare(*outcomes))
+    results = [evaluate(model, *int8.labelled) for model in models]
+    if not may_lose:
+        require_as_accurate(*results)
+    return Int8Cost(
+        milliseconds, [metrics_of(judged)["pcs"] for judged in results], compare_results(*results)
+    )

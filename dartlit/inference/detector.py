@@ -16,7 +16,7 @@ from dartlit.domain.detections import Detections
 from dartlit.domain.framing import WHOLE, Box
 from dartlit.domain.homography import in_pixels, project
 from dartlit.domain.orientation import turn_within
-from dartlit.domain.selection import Prediction
+from dartlit.domain.selection import Prediction, Selection
 from dartlit.errors import UsageError, not_installed
 from dartlit.inference.backends import open_backend
 from dartlit.inference.backends.checks import checked_run
@@ -74,6 +74,20 @@ class Detector:
         """The same model, for a board of these dimensions. None leaves it as it is."""
         told = copy.copy(self)
         told.board = board or self.board
+        return told
+
+    @property
+    def lowest_confidence(self) -> float:
+        """ncnn's detection layer has a threshold built in."""
+        return self.manifest.selection.least_confidence if self.manifest.output == "rows" else 0.0
+
+    def with_selection(self, selection: Selection) -> Self:
+        """The same model, with other thresholds."""
+        is_looser = selection.nms_iou > self.manifest.selection.nms_iou
+        if self.lowest_confidence and (is_looser or selection.least_confidence < self.lowest_confidence):
+            raise UsageError("this export's detection layer has dropped what these thresholds would keep")
+        told = copy.copy(self)
+        told.manifest = self.manifest.model_copy(update={"selection": selection})
         return told
 
     def detect_turned(self, image: Pixels, degrees: float, is_final: IsFinal = always) -> Detections:

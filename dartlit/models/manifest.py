@@ -39,6 +39,10 @@ class Manifest(BaseModel):
     origin: str = ""
     # The digests of the photos that it, and the model that it started from, were trained on.
     trained_on: tuple[str, ...] = Field(default=(), exclude_if=lambda digests: not digests)
+    # The names of the sets that those were in, with the number of training images of each.
+    sets: dict[str, int] = Field(default={}, exclude_if=lambda sets: not sets)
+    # What its run measured, on each split.
+    figures: dict[str, dict[str, JsonValue]] = Field(default={}, exclude_if=lambda figures: not figures)
 
     @field_validator("framing")
     @classmethod

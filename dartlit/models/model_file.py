@@ -15,6 +15,10 @@ from dartlit.models.starter import model_path
 
 def save_model(path: Path, net: nn.Module, manifest: Manifest) -> None:
     weights = {name: tensor.cpu().contiguous() for name, tensor in net.state_dict().items()}
+    save_weights(path, weights, manifest)
+
+
+def save_weights(path: Path, weights: dict[str, Tensor], manifest: Manifest) -> None:
     write_atomically(path, safetensors.torch.save(weights, {METADATA_KEY: manifest.model_dump_json()}))
 
 

@@ -12,6 +12,7 @@ from dartlit.domain.outcomes import Outcome
 from dartlit.media.drawing import draw_outcome
 from dartlit.reports import pages, text
 from dartlit.reports.results import Evaluation, figures_of, worst_first
+from dartlit.reports.threshold_curves import Curves, threshold_cells
 
 _WORST_PHOTOS = 24
 _PHOTO_SIDE = 800
@@ -31,7 +32,29 @@ def _marks(outcome: Outcome) -> list[dict[str, Any]]:
     return marks + [{"kind": "invented", "at": point, "end": point} for point in unmatched]
 
 
-def _section(evaluation: Evaluation, images: Images) -> dict[str, Any]:
+def _line(dots: list[tuple[tuple[float, float], str]]) -> dict[str, Any]:
+    return {"name": "", "colour": "#0072b2", "dashes": "none", "points": [at for at, _ in dots], "dots": dots}
+
+
+def _charts(curves: Curves) -> dict[str, Any]:
+    precision = [
+        ((point["tip_recall"] / 100, point["tip_precision"] / 100), f"threshold {point['dart_confidence']:g}")
+        for point in curves["thresholds"]
+        if point["tip_recall"] is not None and point["tip_precision"] is not None
+    ]
+    reliability = [
+        ((part["confidence"], part["right"] / 100), f"{part['darts']} darts")
+        for part in curves["reliability"]
+    ]
+    diagonal = _line([]) | {"colour": "#888", "dashes": "4 4", "points": [(0, 0), (1, 1)]}
+    return {
+        "precision": [_line(precision)],
+        "reliability": [diagonal, _line(reliability)],
+        "thresholds": threshold_cells(curves),
+    }
+
+
+def _section(evaluation: Evaluation, curves: Curves, images: Images) -> dict[str, Any]:
     model, board, results = evaluation
     figures = figures_of(results)
     wrong = [result for result in worst_first(results) if result.outcome.cause]
@@ -40,6 +63,7 @@ def _section(evaluation: Evaluation, images: Images) -> dict[str, Any]:
         drawn = draw_outcome(images.read(row, _PHOTO_SIDE), outcome, row.tips_xy)
         photos.append({"name": row.path, "outcome": outcome, "jpeg": pages.inline_jpeg(drawn)})
     return {
+        **_charts(curves),
         "model": model,
         "headline": text.headline(figures),
         "table": text.table_cells(figures),
@@ -57,11 +81,15 @@ def _section(evaluation: Evaluation, images: Images) -> dict[str, Any]:
 
 
 def write_page(
-    path: Path, evaluations: Sequence[Evaluation], comparison: Comparison | None, images: Images
+    path: Path,
+    evaluations: Sequence[Evaluation],
+    curves: Sequence[Curves],
+    comparison: Comparison | None,
+    images: Images,
 ) -> None:
     pages.write_page(
         path,
         "evaluation.html",
-        sections=[_section(evaluation, images) for evaluation in evaluations],
+        sections=[_section(*parts, images) for parts in zip(evaluations, curves, strict=True)],
         comparison=comparison and text.describe_comparison(comparison),
     )

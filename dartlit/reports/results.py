@@ -1,17 +1,17 @@
 """A model's outcome on each row, and the figures over them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, NotRequired, cast
 
 from dartlit.common.natural_order import natural_key
 from dartlit.common.progress import with_progress
-from dartlit.data.datasets.image_folder import ImageFolder
-from dartlit.data.datasets.source import Images
+from dartlit.data.datasets.source import ImageFiles, Images
 from dartlit.data.labels.rows import Row
 from dartlit.data.labels.sequences import successive, with_new_tips
 from dartlit.domain.board import Board
+from dartlit.domain.comparison import Comparison, compare
 from dartlit.domain.metrics import Metrics, summarise
 from dartlit.domain.outcomes import Outcome, judge
 from dartlit.domain.selection import Prediction
@@ -33,12 +33,13 @@ class Evaluation(NamedTuple):
 
 class Figures(Metrics):
     folders: dict[str, Metrics]
+    sets: NotRequired[dict[str, Metrics]]  # where there are several
 
 
 def judge_row(seen: Prediction, row: Row, board: Board) -> Result:
-    """Where `predict` would give no score, the board counts as not found."""
+    """Where `predict` would give no score, the board counts as not found. A set may state its own board."""
     seen = replace(seen, calibration=None) if seen.why_unscorable else seen
-    return Result(row, judge(seen, row.calibration_xy, row.tips_xy, board))
+    return Result(row, judge(seen, row.calibration_xy, row.tips_xy, row.of_set.board or board))
 
 
 def evaluate(
@@ -51,10 +52,10 @@ def evaluate(
     size, board = model.manifest.input.size, model.manifest.board
 
     def result_of(earlier: Row | None, row: Row) -> Result:
-        files = images if isinstance(images, ImageFolder) and (uncropped or row.window) else None
+        files = images if isinstance(images, ImageFiles) and (uncropped or row.window) else None
 
         def photo_of(row: Row) -> Photo:
-            return Photo(files.root / row.path if files else images.read(row, size), size)
+            return Photo(files.file_of(row) if files else images.read(row, size), size)
 
         seen = see(model, photo_of(row), not files, photo_of(earlier) if earlier else None).prediction
         seen = seen.within(row.window) if files and row.window else seen
@@ -64,12 +65,33 @@ def evaluate(
     return [result_of(*case) for case in with_progress(cases, "Scoring")]
 
 
+def visits_in(results: Sequence[Result]) -> list[str]:
+    return [row.visit or row.path for row, _ in results]
+
+
+def metrics_of(results: Sequence[Result]) -> Metrics:
+    return summarise([result.outcome for result in results], visits_in(results))
+
+
+def _metrics_by(name_of: Callable[[Row], str], results: Sequence[Result]) -> dict[str, Metrics]:
+    parts = defaultdict(list)
+    for result in results:
+        parts[name_of(result.row)].append(result)
+    return {name: metrics_of(parts[name]) for name in sorted(parts, key=natural_key)}
+
+
+def metrics_by_set(results: Sequence[Result]) -> dict[str, Metrics]:
+    """Empty, unless the rows are of several sets."""
+    return _metrics_by(lambda row: row.of_set.name, [result for result in results if result.row.of_set.name])
+
+
 def figures_of(results: Sequence[Result]) -> Figures:
-    by_folder = defaultdict(list)
-    for row, outcome in results:
-        by_folder[row.folder].append(outcome)
-    folders = {folder: summarise(by_folder[folder]) for folder in sorted(by_folder, key=natural_key)}
-    return {**summarise([result.outcome for result in results]), "folders": folders}
+    parts = {"folders": _metrics_by(lambda row: row.folder, results), "sets": metrics_by_set(results)}
+    return cast(Figures, {**metrics_of(results), **{name: part for name, part in parts.items() if part}})
+
+
+def compare_results(first: Sequence[Result], second: Sequence[Result]) -> Comparison:
+    return compare([outcome for _, outcome in first], [outcome for _, outcome in second], visits_in(first))
 
 
 def worst_first(results: Sequence[Result]) -> list[Result]:

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
+from dartlit.common.natural_order import natural_key
+from dartlit.domain.arrays import Floats
 from dartlit.domain.comparison import sign_flip_p
-from dartlit.domain.metrics import wilson_interval
+from dartlit.domain.metrics import share_interval
 from dartlit.reports.totals import Totals
 
 
@@ -21,27 +23,18 @@ class Contender:
     totals: Totals
     seed: int | None = None  # a run's; a model file has none
 
-    @property
-    def images(self) -> list[tuple[str, int]]:
-        # With their totals, since two rendered sets have the same names.
-        return [(path, labelled) for path, labelled, _ in self.totals.images]
-
-    @property
-    def errors(self) -> list[int]:
-        return [abs(labelled - predicted) for _, labelled, predicted in self.totals.images]
-
 
 class Spread(TypedDict):
     mean: float
     deviation: float | None
 
 
-class Standing(TypedDict):
-    paths: list[str]
-    seeds: list[int | None]
-    settings: dict[str, Any]  # those on which the groups differ
+class Scores(TypedDict):
+    """Over seeds. The seeds judge the same images, so an interval is that of their mean counts."""
+
     images: int
     pcs: Spread
+    pcs_interval: list[float]
     mase: Spread
     # None where there is no dart, or a run has not stored its counts.
     darts_right: Spread | None
@@ -51,9 +44,11 @@ class Standing(TypedDict):
     p_value: float | None
 
 
-class _Paired(NamedTuple):
-    pcs_difference: float | None = None
-    p_value: float | None = None
+class Standing(Scores):
+    paths: list[str]
+    seeds: list[int | None]
+    settings: dict[str, Any]  # those on which the groups differ
+    sets: dict[str, Scores]
 
 
 def rank_groups(contenders: Sequence[Contender]) -> list[Standing]:
@@ -62,27 +57,28 @@ def rank_groups(contenders: Sequence[Contender]) -> list[Standing]:
     for run in contenders:
         alone = run.path if run.seed is None else None
         settings = repr(sorted((key, value) for key, value in run.settings.items() if value))
-        grouped[settings, tuple(run.images), alone].append(run)
+        grouped[settings, _images_of(run.totals), alone].append(run)
     groups = list(grouped.values())
     keys = _keys_that_differ([group[0] for group in groups])
-    standings = []
+    standings: list[Standing] = []
     for group in groups:
-        paired = _Paired() if group is groups[0] else _pair(groups[0], group)
-        darts_right, darts_right_interval = _darts_right(group)
-        standing = Standing(
-            paths=[str(run.path) for run in group],
-            seeds=[run.seed for run in group],
-            settings={key: group[0].settings[key] for key in keys if key in group[0].settings},
-            images=len(group[0].images),
-            pcs=_spread([100 * run.errors.count(0) / len(run.images) for run in group]),
-            mase=_spread([fmean(run.errors) for run in group]),
-            darts_right=darts_right,
-            darts_right_interval=darts_right_interval,
-            pcs_difference=paired.pcs_difference,
-            p_value=paired.p_value,
+        seeds = [run.totals for run in group]
+        first = [] if group is groups[0] else [run.totals for run in groups[0]]
+        standings.append(
+            {
+                "paths": [str(run.path) for run in group],
+                "seeds": [run.seed for run in group],
+                "settings": {key: group[0].settings[key] for key in keys if key in group[0].settings},
+                **scores_of(seeds, first),
+                "sets": scores_by_set(seeds, first),
+            }
         )
-        standings.append(standing)
     return standings
+
+
+def _images_of(totals: Totals) -> tuple[tuple[str, int], ...]:
+    # With their totals, since two rendered sets have the same names.
+    return tuple((image.path, image.labelled) for image in totals)
 
 
 def _keys_that_differ(contenders: Sequence[Contender]) -> list[str]:
@@ -103,60 +99,48 @@ def _spread(values: Sequence[float]) -> Spread:
     return Spread(mean=fmean(values), deviation=stdev(values) if len(values) > 1 else None)
 
 
-def _darts_right(group: Sequence[Contender]) -> tuple[Spread, list[float]] | tuple[None, None]:
-    """The seeds judge the same darts, so the interval is that of their mean counts."""
-    counts = [darts for contender in group if (darts := contender.totals.darts) and darts[1]]
-    if len(counts) < len(group):
-        return None, None
-    shares = [100 * right / judged for right, judged in counts]
-    return _spread(shares), wilson_interval(*np.mean(counts, axis=0).tolist())
+def _errors(seeds: Sequence[Totals]) -> Floats:
+    """`[seeds, images]`."""
+    return np.array([[abs(image.labelled - image.predicted) for image in totals] for totals in seeds], float)
 
 
-def _pair(first: Sequence[Contender], second: Sequence[Contender]) -> _Paired:
-    if first[0].images != second[0].images:
-        return _Paired()
-    before, after = (np.equal([run.errors for run in group], 0).sum(axis=0) for group in (first, second))
-    # Each image's change in the share of seeds that get it right, in whole numbers.
-    differences = after * len(first) - before * len(second)
-    steps = differences // max(1, np.gcd.reduce(differences))
-    return _Paired(100 * float(differences.mean()) / (len(first) * len(second)), sign_flip_p(steps.tolist()))
+def scores_of(seeds: Sequence[Totals], first: Sequence[Totals] = ()) -> Scores:
+    """`first` are the seeds of the runs that these are tested against."""
+    errors, visits = _errors(seeds), [image.visit or image.path for image in seeds[0]]
+    right = errors == 0
+    scores = Scores(
+        images=len(visits),
+        pcs=_spread([100 * sum(seed) / len(seed) for seed in right.tolist()]),
+        pcs_interval=share_interval(right.mean(axis=0).tolist(), [1] * len(visits), visits),
+        mase=_spread(errors.mean(axis=1).tolist()),
+        darts_right=None,
+        darts_right_interval=None,
+        pcs_difference=None,
+        p_value=None,
+    )
+    hits = np.array([[image.darts_right for image in totals] for totals in seeds])
+    darts = np.array([[image.darts_judged for image in totals] for totals in seeds])
+    if darts.sum(axis=1).all():
+        scores["darts_right"] = _spread((100 * hits.sum(axis=1) / darts.sum(axis=1)).tolist())
+        scores["darts_right_interval"] = share_interval(
+            hits.mean(axis=0).tolist(), darts.mean(axis=0).tolist(), visits
+        )
+    if first and _images_of(first[0]) == _images_of(seeds[0]):
+        # Each image's change in the share of seeds that get it right, in whole numbers.
+        differences = right.sum(axis=0) * len(first) - (_errors(first) == 0).sum(axis=0) * len(seeds)
+        scores["pcs_difference"] = 100 * float(differences.mean()) / (len(first) * len(seeds))
+        scores["p_value"] = sign_flip_p(differences.tolist(), visits)
+    return scores
+
+
+def scores_by_set(seeds: Sequence[Totals], first: Sequence[Totals] = ()) -> dict[str, Scores]:
+    def only(name: str, runs: Sequence[Totals]) -> list[Totals]:
+        return [[image for image in totals if image.set_name == name] for totals in runs]
+
+    names = sorted({image.set_name for image in seeds[0]} - {""}, key=natural_key)
+    return {name: scores_of(only(name, seeds), only(name, first)) for name in names}
 
 
 def label_of(standing: Standing) -> str:
     first, *others = standing["paths"]
     return f"{first} and {len(others)} more" if others else first
-
-
-def standing_cells(standings: Sequence[Standing]) -> list[list[str]]:
-    """A header, and a line for each group."""
-
-    def spread(figure: Spread, form: str) -> str:
-        deviation = "" if figure["deviation"] is None else f" ± {figure['deviation']:{form}}"
-        return f"{figure['mean']:{form}}{deviation}"
-
-    cells = [["run", "seeds", "images", "PCS", "MASE", "darts", "95%", "PCS against first", "p"]]
-    for standing in standings:
-        paired = ["-" if standing is standings[0] else "other images", "-"]
-        if standing["p_value"] is not None:
-            paired = [f"{standing['pcs_difference']:+.1f}", f"{standing['p_value']:.2g}"]
-        figures = [spread(standing["pcs"], ".1f"), spread(standing["mase"], ".2f")]
-        darts, interval = standing["darts_right"], standing["darts_right_interval"]
-        figures += (
-            [spread(darts, ".1f"), "{:.1f}-{:.1f}".format(*interval)] if darts and interval else ["-", "-"]
-        )
-        cells.append(
-            [label_of(standing), str(len(standing["seeds"])), str(standing["images"]), *figures, *paired]
-        )
-    return cells
-
-
-def describe_standings(standings: Sequence[Standing]) -> str:
-    cells = standing_cells(standings)
-    settings = [
-        " ".join(f"{key}={value}" for key, value in standing["settings"].items()) for standing in standings
-    ]
-    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-    return "\n".join(
-        "  ".join([name.ljust(first), *map(str.rjust, rest, widths), keys]).rstrip()
-        for (name, *rest), keys in zip(cells, ["keys that differ", *settings], strict=True)
-    )

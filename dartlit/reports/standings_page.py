@@ -9,7 +9,8 @@ import numpy as np
 from dartlit.domain.arrays import Floats
 from dartlit.reports.events import RunEvents
 from dartlit.reports.pages import write_page
-from dartlit.reports.standings import Standing, label_of, standing_cells
+from dartlit.reports.standings import Standing, label_of
+from dartlit.reports.standings_table import cells_of, lines_of
 
 _TAGS = ("val/pcs", "val/darts_right", "val/mase", "val/loss", "train/loss")
 _MOST_POINTS = 150
@@ -25,17 +26,19 @@ def write_standings_page(path: Path, standings: Sequence[Standing]) -> None:
     ]
     runs = [
         (run, style, RunEvents(run))
-        for own, style in zip(standings, styles, strict=True)
-        for run in own["paths"]
+        for standing, style in zip(standings, styles, strict=True)
+        for run in standing["paths"]
         if Path(run).is_dir()
     ]
-    keys = sorted({key for own in standings for key in own["settings"]})
+    keys = sorted({key for standing in standings for key in standing["settings"]})
     write_page(
         path,
         "compare.html",
-        table=standing_cells(standings),
+        table=cells_of(lines_of(standings)),
+        group_of_line=[place for place, standing in enumerate(standings) for _ in lines_of([standing])],
         groups=[
-            {"label": label_of(own), **own, **style} for own, style in zip(standings, styles, strict=True)
+            {"label": label_of(standing), **standing, **style}
+            for standing, style in zip(standings, styles, strict=True)
         ],
         keys=keys,
         plots=[plot for tag in _TAGS if (plot := _plot(tag, runs))],
@@ -53,7 +56,10 @@ def _plot(tag: str, runs: Sequence[tuple[str, dict[str, str], RunEvents]]) -> di
     top = min(values.max(), 4 * np.median(values)) if "loss" in tag else values.max()
     across, up = _ticks(0, steps.max()), _ticks(min(values.min(), 0), top)
     low, span = np.array([across[0], up[0]]), np.array([np.ptp(across), np.ptp(up)])
-    lines = [{"run": run, **style, "points": (points - low) / span} for run, style, points in curves]
+    lines = [
+        {"name": run, **style, "points": (points - low) / span, "dots": [((points[-1] - low) / span, run)]}
+        for run, style, points in curves
+    ]
     return {"tag": tag, "lines": lines, "across": across.tolist(), "up": up.tolist()}
 
 

@@ -1,6 +1,6 @@
 """Figures, as a person reads them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dartlit.common.terminal import one_line
@@ -20,6 +20,16 @@ _COLUMNS = {
 }
 
 
+def cell(figure: float | None, form: str) -> str:
+    return "-" if figure is None else format(figure, form)
+
+
+def aligned(cells: Sequence[Sequence[str]]) -> list[str]:
+    """The first column to the left, and the others to the right."""
+    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    return ["  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in cells]
+
+
 def headline(metrics: Metrics) -> str:
     low, high = metrics["pcs_interval"]
     return (
@@ -29,12 +39,10 @@ def headline(metrics: Metrics) -> str:
 
 
 def table_cells(figures: Figures) -> list[list[str]]:
-    """A header, a line for all images, and one for each folder where there are several."""
+    """A header, a line for all images, and one for each set and each folder where there are several."""
 
     def line(name: str, metrics: Mapping[str, Any]) -> list[str]:
-        rest = [
-            "-" if metrics[key] is None else format(metrics[key], form) for key, (_, form) in _COLUMNS.items()
-        ]
+        rest = [cell(metrics[key], form) for key, (_, form) in _COLUMNS.items()]
         interval = "{:.1f}-{:.1f}".format(*metrics["pcs_interval"])
         return [name, str(metrics["images"]), f"{metrics['pcs']:.1f}", interval, *rest]
 
@@ -43,6 +51,7 @@ def table_cells(figures: Figures) -> list[list[str]]:
     return [
         header,
         line("(all)", figures),
+        *(line(f"{one_line(name)}/*", metrics) for name, metrics in figures.get("sets", {}).items()),
         *(line(one_line(name) or ".", metrics) for name, metrics in folders.items()),
     ]
 
@@ -67,10 +76,7 @@ def describe_causes(metrics: Metrics) -> str:
 
 
 def describe(figures: Figures) -> str:
-    cells = table_cells(figures)
-    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-    lines = ["  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in cells]
-    return "\n".join([headline(figures), "", *lines, "", describe_causes(figures)])
+    return "\n".join([headline(figures), "", *aligned(table_cells(figures)), "", describe_causes(figures)])
 
 
 def describe_comparison(comparison: Comparison) -> str:
@@ -84,5 +90,5 @@ def describe_comparison(comparison: Comparison) -> str:
         f"(95% interval {low:+.1f} to {high:+.1f}). "
         f"Only the first is right on {comparison['only_first_right']} images, "
         f"and only the second on {comparison['only_second_right']}.\n"
-        f"{verdict} (p = {comparison['p_value']:.2g}, exact McNemar test)."
+        f"{verdict} (p = {comparison['p_value']:.2g}, exact paired test over visits)."
     )

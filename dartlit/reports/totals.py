@@ -1,4 +1,4 @@
-"""`totals.json`: each image's labelled and predicted total, which a paired test needs."""
+"""`totals.json`: how each image fared, which a paired test and an interval need."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -11,47 +11,51 @@ from dartlit.common.atomic import write_atomically
 from dartlit.errors import DartlitError
 from dartlit.reports.results import Result
 
-# An image's path, its labelled total and its predicted one.
-ImageTotals: TypeAlias = list[tuple[str, int, int]]
-# The darts that were right, of the labelled and the invented ones.
-DartCounts: TypeAlias = tuple[int, int]
+
+class ImageTotals(NamedTuple):
+    """Version 1 has only the first three."""
+
+    path: str
+    labelled: int
+    predicted: int
+    darts_right: int = 0
+    darts_judged: int = 0  # the labelled and the invented ones
+    visit: str | None = None
+    set_name: str = ""
 
 
-class Totals(NamedTuple):
-    images: ImageTotals
-    darts: DartCounts | None = None
+Totals: TypeAlias = list[ImageTotals]
 
 
 class _Stored(BaseModel):
-    format_version: Literal[1] = 1
-    val: ImageTotals = Field(min_length=1)
-    test: ImageTotals = []
-    darts: dict[str, DartCounts] = {}
+    format_version: Literal[1, 2]
+    val: Totals = Field(min_length=1)
+    test: Totals = []
 
 
 def totals_of(results: Sequence[Result]) -> Totals:
-    return Totals(
-        sorted((row.path, outcome.labelled_total, outcome.predicted_total) for row, outcome in results),
-        (
-            sum(outcome.darts_right for _, outcome in results),
-            sum(outcome.darts_judged for _, outcome in results),
-        ),
+    return sorted(
+        ImageTotals(
+            row.path,
+            outcome.labelled_total,
+            outcome.predicted_total,
+            outcome.darts_right,
+            outcome.darts_judged,
+            row.visit or row.path,
+            row.of_set.name,
+        )
+        for row, outcome in results
     )
 
 
 def write_totals(path: Path, results: Mapping[str, Sequence[Result]]) -> None:
-    totals = {split: totals_of(judged) for split, judged in results.items()}
-    stored = {
-        "format_version": 1,
-        **{split: totals[split].images for split in totals},
-        "darts": {split: totals[split].darts for split in totals},
-    }
+    stored = {"format_version": 2, **{split: totals_of(judged) for split, judged in results.items()}}
     write_atomically(path, f"{json.dumps(stored)}\n".encode())
 
 
 def read_totals(path: Path, split: str) -> Totals:
     try:
-        stored = _Stored.model_validate(json.loads(path.read_bytes()))
-        return Totals(getattr(stored, split), stored.darts.get(split))
+        totals: Totals = getattr(_Stored.model_validate(json.loads(path.read_bytes())), split)
     except ValueError as error:
         raise DartlitError(f"{path} is damaged, or was written by a newer dartlit") from error
+    return totals

@@ -17,6 +17,7 @@ from dartlit.training.data.mixing import MixingLoader
 from dartlit.training.data.pipeline import training_samples
 from dartlit.training.data.reader import Reader
 from dartlit.training.data.samples import Batch, Draw, DrawSampler, Samples, collate
+from dartlit.training.data.set_sampler import SetSampler
 from dartlit.training.distributed.hardware import keep_freed_memory, loader_workers
 from dartlit.training.runs.plan import Plan
 
@@ -47,7 +48,8 @@ class DartDataModule(LightningDataModule):
     def train_dataloader(self) -> DataLoader[Any]:
         keep_freed_memory()
         plan, loading, rows = self._plan, self._loading, self.splits.train
-        sampler = DrawSampler(len(rows), loading.epoch_images or len(rows), plan.seed, *self._rank_of())
+        dealing = loading.epoch_images or len(rows), plan.seed, *self._rank_of()
+        sampler = SetSampler(rows, *dealing) if rows[0].of_set.name else DrawSampler(len(rows), *dealing)
         # Workers start on a resumed epoch before Lightning has restored its own count.
         sampler.set_epoch(self._first_epoch)
         reader_at = partial(self._reader, rows)

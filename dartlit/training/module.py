@@ -18,7 +18,7 @@ from dartlit.inference.see import see
 from dartlit.media.photo import Photo
 from dartlit.models.net_input import pixels_to_input
 from dartlit.models.task import Task, terms_of
-from dartlit.reports.results import Result, judge_row
+from dartlit.reports.results import Result, judge_row, metrics_by_set
 from dartlit.training.data.samples import Batch
 from dartlit.training.optim.optimisation import update_ema
 from dartlit.training.optim.schedule import cosine_schedule
@@ -121,7 +121,9 @@ class DartModule(LightningModule):
         self.val_metrics = summarise([result.outcome for result in self.val_results.values()])
         names = dict.fromkeys(name for terms in losses for name in terms)
         means = {name: fmean(terms.get(name, 0) for terms in losses) for name in names}
-        for name, value in {**self.val_metrics, **means}.items():
+        by_set = metrics_by_set(list(self.val_results.values())).items()
+        sets = {f"{name}/{key}": value for name, metrics in by_set for key, value in metrics.items()}
+        for name, value in {**self.val_metrics, **means, **sets}.items():
             if isinstance(value, int | float):
                 shown = name in _ON_PROGRESS_BAR
                 self.log(f"val/{name}", float(value), prog_bar=shown, sync_dist=True, reduce_fx="max")

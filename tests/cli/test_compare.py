@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 
@@ -57,6 +58,35 @@ def test_the_stored_totals_of_version_1(tmp_path, capsys):
     )
     (run,) = compare(capsys, "run")
     assert (run["images"], run["pcs"]["mean"], run["mase"]["mean"]) == (2, 50, 20)
+    assert run["darts_right"] is None
+
+
+def test_the_stored_totals_of_version_2_in_every_table(tmp_path, capsys):
+    for seed in (0, 1):
+        shutil.copy(
+            SAMPLES / "totals_v2.json",
+            copy_run(SAMPLES / "run_v1", tmp_path / f"=a_{seed}", seed=seed) / "totals.json",
+        )
+    tables = [f"--table=table.{suffix}" for suffix in ("csv", "md", "tex")]
+    for _ in range(2):  # The second time replaces them.
+        (runs,) = compare(capsys, "=a_0", "=a_1", *tables)
+    assert {name: part["darts_right"]["mean"] for name, part in runs["sets"].items()} == {
+        "home": 75,
+        "pub & club": 100,
+    }
+    with (tmp_path / "table.csv").open(encoding="utf-8-sig") as file:
+        lines = [
+            (line["run"], line["part"], float(line["pcs"]), line["pcs_deviation"])
+            for line in csv.DictReader(file)
+        ]
+    assert lines[1:] == [
+        ("'=a_0 and 1 more", "home", 50, "0.0"),
+        ("'=a_0 and 1 more", "pub & club", 100, "0.0"),
+    ]
+    assert "| =a\\_0 and 1 more | 2 | 3 | 66.7 ± 0.0 |" in (tmp_path / "table.md").read_text("utf-8")
+    assert r"\quad on pub \& club & 2 & 1 & 100.0 $\pm$ 0.0 &" in (tmp_path / "table.tex").read_text()
+    (tmp_path / "table.md").write_text("My notes")
+    assert dartlit("compare", "=a_0", *tables) == 1
 
 
 @pytest.mark.parametrize(

@@ -88,3 +88,22 @@ def test_it_replaces_only_its_own_reports(rendered, tmp_path, flag, released):
     statuses = [evaluate(rendered / "labels.json", "--split", "val", flag, path) for path in outputs]
     assert statuses == [2, 1, 0, 0]
     assert [path.read_bytes() == old for path, old in zip(outputs, before, strict=True)] == [1, 1, 0, 0]
+
+
+def test_other_thresholds_agree_with_the_curves_and_are_stored_in_a_copy(rendered, tmp_path, capsys):
+    def figures(model, *flags):
+        assert (
+            dartlit("evaluate", "--model", model, "--labels", rendered, "--split=val", "--json", *flags) == 0
+        )
+        return json.loads(capsys.readouterr().out)
+
+    usual, copy = figures(SAMPLE_MODEL, "--curves"), tmp_path / "strict.safetensors"
+    strict = figures(SAMPLE_MODEL, "--dart-confidence=0.85", "--save", copy)
+    assert strict == figures(copy)
+    assert strict["tip_recall"] < usual["tip_recall"]
+    curve = {point.pop("dart_confidence"): point for point in usual["curves"]["thresholds"]}
+    for threshold, measured in ((0.45, usual), (0.85, strict)):
+        assert curve[threshold].items() <= measured.items()
+    bins = usual["curves"]["reliability"]
+    assert bins[0]["right"] < bins[-1]["right"]
+    assert dartlit("evaluate", "--model", SAMPLE_MODEL, "--labels", rendered, "--save", copy) == 1

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +10,20 @@ import pytest
 import torch
 
 from dartlit import Scorer
-from dartlit.domain.selection import Selection
+from dartlit.domain.board import STANDARD_BOARD
+from dartlit.domain.outcomes import judge
+from dartlit.domain.selection import Prediction, Selection
+from dartlit.errors import DartlitError
+from dartlit.export.check import Agreement, require_as_accurate, require_near
+from dartlit.export.trial_images import rendered_images
 from dartlit.inference.detector import Detector
 from dartlit.media.read import read_image
 from dartlit.models.model_file import load_model, save_model
 from dartlit.models.ssd import Ssd
 from dartlit.models.tiny import Tiny
+from dartlit.reports.results import Result
 from tests.running import SAMPLE_MODEL, SAMPLES, dartlit, manifest_of
+from tests.scenes import CLEAR_ROW
 
 IMAGENET = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])
 # Each form's flags, and what a device's own code would make of an RGB image.
@@ -132,6 +140,35 @@ def test_int8(rendered, tmp_path, capsys):
         figures(tmp_path / "m.onnx", rendered, capsys)["tip_recall"]
         > figures(SAMPLE_MODEL, rendered, capsys)["tip_recall"] - 10
     )
+
+
+def test_a_quantised_model_that_loses_a_fifth_of_the_totals_is_refused():
+    source, images = (
+        Detector.load(SAMPLE_MODEL),
+        list(rendered_images(Detector.load(SAMPLE_MODEL).manifest))[:1],
+    )
+    agreement = Agreement(images=10, boards=10, same_totals=8, shifts_px=[0.5] * 10, map_error=0.1)
+    with pytest.raises(DartlitError, match="saving the photos again changes 0 totals"):
+        require_near(source, agreement, images, None, "")
+    require_near(source, agreement, images, 75, "")
+
+
+def test_one_that_loses_accuracy_beyond_chance_is_refused():
+    def results(wrong):
+        tips = np.array([[0.0, -50.0]])
+        seen = (
+            Prediction(STANDARD_BOARD.calibration_mm, -tips if number < wrong else tips, np.ones(1))
+            for number in range(40)
+        )
+        outcomes = (judge(one, STANDARD_BOARD.calibration_mm, tips, STANDARD_BOARD) for one in seen)
+        return [
+            Result(replace(CLEAR_ROW, visit=str(number)), outcome) for number, outcome in enumerate(outcomes)
+        ]
+
+    require_as_accurate(results(0), results(4))
+    require_as_accurate(results(9), results(0))
+    with pytest.raises(DartlitError, match="5 more totals wrong"):
+        require_as_accurate(results(0), results(5))
 
 
 def test_an_export_that_differs_fails_and_replaces_nothing(tmp_path, monkeypatch, capsys):

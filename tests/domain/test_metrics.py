@@ -3,8 +3,8 @@ import pytest
 from scipy.stats import binomtest
 
 from dartlit.domain.board import STANDARD_BOARD
-from dartlit.domain.comparison import compare, mcnemar_p
-from dartlit.domain.metrics import summarise, wilson_interval
+from dartlit.domain.comparison import compare, sign_flip_p
+from dartlit.domain.metrics import share_interval, summarise, wilson_interval
 from dartlit.domain.outcomes import judge
 from dartlit.domain.selection import Prediction
 
@@ -63,7 +63,8 @@ def test_figures():
 def test_darts_right_counts_the_labelled_darts_and_the_invented_ones(judged, right, darts):
     figures = summarise([judged])
     assert figures["darts_right"] == 100 * right / darts
-    assert figures["darts_right_interval"] == wilson_interval(right, darts)
+    low, high = figures["darts_right_interval"]
+    assert low <= wilson_interval(right, darts)[0] < wilson_interval(right, darts)[1] <= high
 
 
 def test_empty_boards_give_a_pcs_and_no_darts_right():
@@ -79,12 +80,38 @@ def test_a_misplaced_board_is_a_calibration_error_and_no_tip_error():
 @pytest.mark.parametrize(("right", "images"), [(0, 10), (29, 53), (53, 53), (1894, 2000)])
 def test_interval_agrees_with_scipy(right, images):
     expected = binomtest(right, images).proportion_ci(method="wilson")
-    assert wilson_interval(right, images) == pytest.approx(100 * np.array(expected), abs=0.006)
+    alone = share_interval([1] * right + [0] * (images - right), [1] * images, None)
+    assert alone == wilson_interval(right, images) == pytest.approx(100 * np.array(expected), abs=0.006)
+
+
+@pytest.mark.parametrize("right", [0, 3, 10])
+def test_photographing_each_visit_three_times_makes_no_figure_surer(right):
+    first, second = [WRONG] * 10, [RIGHT] * right + [WRONG] * (10 - right)
+    visits = list("abcdefghij") * 3
+    once, thrice = summarise(second), summarise(second * 3, visits)
+    for key in ("pcs_interval", "darts_right_interval"):
+        assert thrice[key] == once[key]
+    once, thrice = compare(first, second), compare(first * 3, second * 3, visits)
+    for key in ("pcs_difference_interval", "p_value"):
+        assert thrice[key] == once[key]
+
+
+def test_the_interval_holds_the_truth_where_a_wrong_dart_spoils_the_rest_of_its_visit():
+    rng, visits = np.random.default_rng(0), np.repeat(np.arange(20), 3).astype(str)
+    truth, held = 100 * np.mean([0.8, 0.8**2, 0.8**3]), {"visits": 0, "photos": 0}
+    for _ in range(1000):
+        right = np.cumprod(rng.random((20, 3)) < 0.8, axis=1).ravel()
+        for name, draws in (("visits", visits), ("photos", None)):
+            low, high = share_interval(right, [1] * 60, draws)
+            held[name] += low <= truth <= high
+    assert held["photos"] < 870 < 930 < held["visits"] < 975
 
 
 @pytest.mark.parametrize(("first", "second"), [(0, 1), (3, 3), (2, 12), (1500, 1400)])
 def test_mcnemar_agrees_with_scipy(first, second):
-    assert mcnemar_p(first, second) == pytest.approx(binomtest(first, first + second).pvalue)
+    assert sign_flip_p([-1] * first + [1] * second + [0] * 5) == pytest.approx(
+        binomtest(first, first + second).pvalue
+    )
 
 
 def test_comparison():

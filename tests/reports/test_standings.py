@@ -4,24 +4,27 @@ import numpy as np
 import pytest
 from scipy.stats import permutation_test
 
-from dartlit.domain.comparison import mcnemar_p, sign_flip_p
+from dartlit.domain.comparison import sign_flip_p
 from dartlit.domain.metrics import wilson_interval
 from dartlit.reports.standings import Contender, rank_groups
-from dartlit.reports.totals import Totals
+from dartlit.reports.totals import ImageTotals
 
 
-def run(right, seed=0, label=60, **settings):
+def run(right, seed=0, label=60, sets="", **settings):
     totals = [
-        (f"{index}.jpg", label, label if mark == "1" else label - 10) for index, mark in enumerate(right)
+        ImageTotals(
+            f"{index}.jpg", label, label - 10 * (mark == "0"), int(mark), 1, None, sets[index : index + 1]
+        )
+        for index, mark in enumerate(right)
     ]
-    return Contender(
-        Path(f"{settings}{seed}"), settings, Totals(totals, (right.count("1"), len(right))), seed
-    )
+    return Contender(Path(f"{settings}{seed}"), settings, totals, seed)
 
 
-@pytest.mark.parametrize(("first", "second"), [(0, 0), (3, 3), (1, 9), (40, 21)])
-def test_with_one_seed_the_paired_test_is_mcnemars(first, second):
-    assert sign_flip_p([-1] * first + [1] * second + [0] * 5) == pytest.approx(mcnemar_p(first, second))
+def test_each_set_is_scored_and_paired_on_its_own():
+    first, second = rank_groups([run("110000", sets="aabbbb", lr=1), run("001111", sets="aabbbb", lr=2)])
+    assert [first["sets"][name]["pcs"]["mean"] for name in "ab"] == [100, 0]
+    assert [second["sets"][name]["pcs_difference"] for name in "ab"] == [-100, 100]
+    assert (second["sets"]["b"]["p_value"], rank_groups([run("1")])[0]["sets"]) == (1 / 8, {})
 
 
 def test_with_several_it_agrees_with_scipy():
@@ -45,7 +48,7 @@ def test_seeds_are_one_line_and_only_differences_are_shown():
     assert first["pcs"] == pytest.approx({"mean": 50, "deviation": 35.355}, abs=1e-3)
     assert (first["mase"]["mean"], second["pcs"]) == (5, {"mean": 100, "deviation": None})
     assert first["darts_right"] == first["pcs"]
-    assert first["darts_right_interval"] == wilson_interval(2, 4)
+    assert first["darts_right_interval"] == first["pcs_interval"] == wilson_interval(2, 4)
     assert (first["p_value"], second["pcs_difference"], second["p_value"]) == (None, 50, 0.25)
 
 

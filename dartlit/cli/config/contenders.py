@@ -45,7 +45,7 @@ def read_run(folder: RunFolder, split: str, totals: Totals | None = None) -> Con
     """With no `totals`, it takes those that the run stored."""
     config = read_config(folder)
     totals = totals or read_totals(folder.totals, split)
-    if not totals.images:
+    if not totals:
         raise DartlitError(f"{folder.path} has no {split} split")
     return Contender(_short(folder.path), _settings(config), totals, config.get("seed", 0))
 

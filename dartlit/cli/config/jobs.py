@@ -13,7 +13,7 @@ from hydra.errors import HydraException
 from omegaconf import DictConfig
 
 from dartlit.cli.config.overrides import config_folder, explain, parse_override, quote_paths
-from dartlit.cli.config.planning import plan_run, resolve
+from dartlit.cli.config.planning import plan_composed
 from dartlit.cli.config.resuming import plan_resume
 from dartlit.cli.exits import report
 from dartlit.errors import DartlitError, UsageError
@@ -47,7 +47,7 @@ def _start(arguments: list[str], train: Callable[[Plan, bool], None]) -> int:
         folder = Path(settings.runtime.output_dir)
         # Caught here, so that one bad job of a grid is reported at once and the others still run.
         try:
-            train(plan_run({**resolve(config), "overrides": list(settings.overrides.task)}, folder), False)
+            train(plan_composed(config, settings.overrides.task, folder), False)
         except DartlitError as error:
             statuses.append(report(error))
         finally:

@@ -12,6 +12,7 @@ from pydantic import Field
 
 from dartlit.cli.config import targets
 from dartlit.cli.config.overrides import compose_config
+from dartlit.cli.config.recipes import suited_to_family
 from dartlit.cli.config.sections import build, check_keys, validate
 from dartlit.cli.config.targets import build_target, factories_of, factory_of, split_target
 from dartlit.common.factory import Factory
@@ -94,14 +95,24 @@ def with_absolute_paths(values: Section) -> Section:
     """So that the run can be resumed from any folder."""
     for section, key in ((values, "init"), (values.get("data"), "root"), (values.get("data"), "images")):
         if isinstance(section, dict) and section.get(key) is not None:
-            path = Path(str(section[key])).expanduser()
-            packaged = key == "init" and is_starter(path)
-            section[key] = str(STARTER if packaged else path.absolute())
+            value = section[key]
+            if key == "init" and is_starter(Path(str(value))):
+                section[key] = str(STARTER)
+            else:
+                section[key] = list(map(_absolute, value)) if isinstance(value, list) else _absolute(value)
     return values
 
 
+def _absolute(path: object) -> str:
+    return str(Path(str(path)).expanduser().absolute())
+
+
 def plan_new_run(overrides: Sequence[str], folder: Path) -> Plan:
-    return plan_run({**resolve(compose_config(overrides)), "overrides": list(overrides)}, folder)
+    return plan_composed(compose_config(overrides), overrides, folder)
+
+
+def plan_composed(config: DictConfig, overrides: Sequence[str], folder: Path) -> Plan:
+    return plan_run({**suited_to_family(resolve(config), overrides), "overrides": list(overrides)}, folder)
 
 
 def plan_run(values: Section, folder: Path) -> Plan:

@@ -1,45 +1,43 @@
 """`data=deepdarts_d1` and `data=deepdarts_d2`: the benchmark, where its users keep it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from pathlib import Path
 
+from dartlit.data.datasets.benchmark_layout import benchmark_images, benchmark_rows
 from dartlit.data.datasets.image_folder import ImageFolder
 from dartlit.data.datasets.photos import PhotoSet
+from dartlit.data.datasets.stored_set import LABELS, StoredSet
 from dartlit.data.labels.json_file import read_labels
-from dartlit.data.labels.rows import BadRow, Row
-from dartlit.errors import DartlitError
+from dartlit.errors import DartlitError, UsageError
 
-# Where images are looked for, and whether they are originals there.
-_PLACES = {"800": False, "cropped_images/800": False, ".": None, "images": True}
 _HOW_TO_GET_IT = """\
   1. Download the photos from IEEE DataPort ("DeepDarts Dataset"). Put the crops in {root}/800 or
      {root}/cropped_images/800, or the originals in {root}/images.
-  2. Take labels.pkl from github.com/wmcnally/deep-darts, and write it as {root}/labels.json:
+  2. Take labels.pkl from github.com/wmcnally/deep-darts, and run:
      dartlit convert labels.pkl --output {root}/labels.json
-Or name other places with data.root=DIR and data.images=DIR."""
+If it is elsewhere, set data.root."""
 
 
 @dataclass(frozen=True)
 class DeepDartsSet(PhotoSet):
     folder_prefix: str = "d1_"
 
-    def _read_rows(self) -> tuple[list[Row], list[BadRow]]:
-        if not self.labels.exists():
-            raise self._missing(f"{self.labels} does not exist")
-        rows, bad = read_labels(self.labels)
-        # `convert --images` writes the way to each folder before its name.
-        rows = [replace(row, folder=row.folder.rpartition("/")[2]) for row in rows]
-        ours = [row for row in rows if row.folder.startswith(self.folder_prefix)]
-        return ours, [row for row in bad if row.path is None or self.folder_prefix in row.path]
-
-    def _image_folder(self) -> ImageFolder:
+    def _open_sets(self) -> list[StoredSet]:
+        if not isinstance(self.root, Path):
+            raise UsageError(
+                "the benchmark has one data.root. To train on it among other sets, add data=photos"
+            )
+        labels, prefixes = self.root / LABELS, (self.folder_prefix,)
+        if not labels.exists():
+            raise self._missing(f"{labels} does not exist")
+        images = benchmark_images(self.root, self.crop, prefixes)
         if self.images:
-            return ImageFolder(self.images, self.crop, frames=False)
-        for place in ("images", ".") if self.crop else _PLACES:
-            if any((self.root / place).glob(f"{self.folder_prefix}*")):
-                crop = self.crop if _PLACES[place] is None else _PLACES[place]
-                return ImageFolder(self.root / place, crop, frames=False)
-        raise self._missing(f"{self.root} holds no {self.folder_prefix}* image folders")
+            images = ImageFolder(self.images, self.crop, frames=False)
+        if not images:
+            raise self._missing(f"{self.root} holds no {self.folder_prefix}* image folders")
+        return [StoredSet(labels, *benchmark_rows(*read_labels(labels), prefixes), images)]
 
     def _missing(self, cause: str) -> DartlitError:
-        steps = _HOW_TO_GET_IT.format(root=self.root)
-        return DartlitError(f"the DeepDarts data set is missing: {cause}.\n{steps}")
+        return DartlitError(
+            f"the DeepDarts benchmark is not here: {cause}.\n{_HOW_TO_GET_IT.format(root=self.root)}"
+        )

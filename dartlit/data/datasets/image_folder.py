@@ -49,9 +49,12 @@ class ImageFolder:
     crop: bool | None = None  # whether the images are originals; None has `pictures` find out
     frames: bool = True
 
+    def file_of(self, row: Row) -> Path:
+        return self.root / row.path_in_set
+
     def read(self, row: Row, size: int) -> Pixels:
         if row.window:
-            return Photo(self.root / row.path, size).as_input(row.window)
+            return Photo(self.file_of(row), size).as_input(row.window)
         return stretch(self._decode(row, size).pixels, size)
 
     def check(self, rows: Sequence[Row]) -> tuple[list[Row], list[BadRow]]:
@@ -97,7 +100,7 @@ class ImageFolder:
 
     def _decode(self, row: Row, least_side: int) -> Decoded:
         return read_image(
-            self.root / row.path, least_side, row.crop if self.crop or row.is_on_original else None
+            self.file_of(row), least_side, row.crop if self.crop or row.is_on_original else None
         )
 
     def _open(
@@ -117,7 +120,7 @@ class ImageFolder:
             if isinstance(error.__cause__, FileNotFoundError):
                 return BadRow(row.id, row.path, f"the image is missing from {self.root}"), []
             return BadRow(row.id, row.path, f"cannot read the image: {error.cause}"), []
-        with (self.root / row.path).open("rb") as file:
+        with (self.file_of(row)).open("rb") as file:
             row = replace(row, digest=hashlib.file_digest(file, "sha256").hexdigest()[:_DIGEST_DIGITS])
         if ring and window and (ring.size * size).max() < _CROPPED_FROM * max(size):
             pictures = [cut_window(pixels, window, side) for side in sides]

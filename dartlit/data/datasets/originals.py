@@ -25,7 +25,11 @@ def find_originals(rows: Sequence[Row], root: Path) -> dict[str, bool | None]:
     batches: dict[tuple[str, _Size], list[Row]] = defaultdict(list)
     for row in rows:
         with suppress(ImageError):  # It is reported when the image is decoded.
-            if row.crop and not row.is_empty and _could_hold(size := image_size(root / row.path), row.crop):
+            if (
+                row.crop
+                and not row.is_empty
+                and _could_hold(size := image_size(root / row.path_in_set), row.crop)
+            ):
                 batches[row.folder, size].append(row)
     verdicts = {key: _are_originals(batch, root) for key, batch in batches.items()}
     # A batch whose boards are all hidden, or labelled in part, is what the others agree on.
@@ -51,6 +55,8 @@ def _are_originals(batch: Sequence[Row], root: Path) -> bool | None:
     for row in boards[:: 1 + len(boards) // _PROBES]:
         for is_original in (False, True):
             with suppress(ImageError):
-                picture = read_image(root / row.path, _PROBE_SIDE, row.crop if is_original else None).pixels
+                picture = read_image(
+                    root / row.path_in_set, _PROBE_SIDE, row.crop if is_original else None
+                ).pixels
                 seen[is_original] += shows_board(picture, row.calibration_xy)
     return None if seen[True] == seen[False] else seen[True] > seen[False]

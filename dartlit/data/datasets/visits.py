@@ -1,6 +1,7 @@
 """Which photos belong together: those of one visit, and near-copies. A split must not part them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, pairwise
 
 import numpy as np
@@ -26,6 +27,11 @@ def find_groups(rows: Sequence[Row], thumbnails: Mapping[str, Thumbnail]) -> Gro
             larger += smaller
             groups |= dict.fromkeys(smaller, larger)
     return {path: group[0] for path, group in groups.items()}
+
+
+def with_visits(rows: Sequence[Row], thumbnails: Mapping[str, Thumbnail]) -> list[Row]:
+    groups = find_groups(rows, thumbnails)
+    return [replace(row, visit=groups[row.path]) for row in rows]
 
 
 def successive_throws(rows: Sequence[Row]) -> Iterator[tuple[Row, Row]]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from dartlit.common.natural_order import natural_key
 from dartlit.domain.arrays import Floats
-from dartlit.domain.board import STANDARD_BOARD
+from dartlit.domain.board import STANDARD_BOARD, Board
 from dartlit.domain.detections import CALIBRATION_CLASSES, DART, Keypoints
 from dartlit.domain.framing import Box
 from dartlit.domain.homography import fit_image_to_board, project, why_no_board
@@ -50,6 +50,14 @@ class Crop(NamedTuple):
     x1: float
 
 
+class SetFacts(NamedTuple):
+    """What holds for all the rows of a set."""
+
+    name: str = ""  # only among several sets, and each row's folder then starts with it
+    board: Board | None = None
+    weight: float | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     """Points are fractions of the crop. A calibration point that is not labelled is None."""
@@ -69,10 +77,17 @@ class Row:
     is_on_original: bool = False
     # Of the image's file, by which a model knows what it was trained on.
     digest: str | None = field(default=None, compare=False)
+    # A name that it shares with the other photos of its visit, and with its near-copies.
+    visit: str | None = field(default=None, compare=False)
+    of_set: SetFacts = field(default=SetFacts(), compare=False)
 
     @property
     def path(self) -> str:
         return f"{self.folder}/{self.name}" if self.folder else self.name
+
+    @property
+    def path_in_set(self) -> str:
+        return self.path.removeprefix(f"{self.of_set.name}/") if self.of_set.name else self.path
 
     @property
     def calibration_xy(self) -> Floats | None:

@@ -37,26 +37,32 @@ def assign_folders(named: Mapping[SplitName, Sequence[str]]) -> dict[str, SplitN
 
 
 def find_folders(names: Collection[str], rows: Sequence[Row]) -> list[str]:
-    """The folder that each name stands for: itself, or the only one whose path ends in it."""
     present = sorted({row.folder for row in rows}, key=natural_key)
-    found = []
-    for name in names:
+    return [folder for name in names for folder in _folders_named(name, present)]
+
+
+def _folders_named(name: str, present: Sequence[str]) -> list[str]:
+    """Itself, or the only folder whose path ends in it. `a/*` stands for `a` and all the folders in it."""
+    if name.endswith("/*"):
+        fitting = [path for path in present if f"{path}/".startswith(name[:-1])]
+    else:
         fitting = [name] if name in present else [path for path in present if path.endswith(f"/{name}")]
-        if not fitting:
-            raise DartlitError(
-                f"no usable row is in the folder {name}. The folders are: {', '.join(present)}"
-            )
         if len(fitting) > 1:
             raise DartlitError(f"the folder {name} may be any of {', '.join(fitting)}: name one of those")
-        found += fitting
-    return found
+    if not fitting:
+        raise DartlitError(f"no usable row is in the folder {name}. The folders are: {', '.join(present)}")
+    return fitting
 
 
 def with_found_folders(split_of_name: Mapping[str, SplitName], rows: Sequence[Row]) -> dict[str, SplitName]:
     named = defaultdict(list)
-    for folder, split in zip(find_folders(split_of_name, rows), split_of_name.values(), strict=True):
-        named[split].append(folder)
-    return assign_folders(named)
+    for name, split in split_of_name.items():
+        named[split].append(name)
+    return assign_folders({split: find_folders(names, rows) for split, names in named.items()})
+
+
+def visits_of(rows: Iterable[Row]) -> Groups:
+    return {row.path: row.visit or row.path for row in rows}
 
 
 def split_rows(

@@ -45,6 +45,10 @@ def ncnn_files(path: Path) -> tuple[Path, Path]:
     return graph, weights
 
 
+def is_export(path: Path) -> bool:
+    return path.suffix.lower() in (".onnx", *_NCNN)
+
+
 def model_files(path: Path) -> tuple[Path, ...]:
     return ncnn_files(path) if path.suffix.lower() in _NCNN else (path,)
 
@@ -52,7 +56,7 @@ def model_files(path: Path) -> tuple[Path, ...]:
 def open_backend(path: Path, threads: int | None, own: OwnFamilies, device: str | None) -> Backend:
     path = EXPORT if is_starter(path) and device in (None, "cpu") else path
     path = model_path(path)
-    if path.suffix.lower() in (".onnx", *_NCNN) and device not in (None, "cpu"):
+    if is_export(path) and device not in (None, "cpu"):
         raise UsageError(f"{path} is an export, which runs on the CPU: {device} needs a .safetensors model")
     if path.suffix.lower() == ".onnx":
         from dartlit.inference.backends.onnx_model import open_onnx

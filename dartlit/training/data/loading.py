@@ -15,6 +15,7 @@ class Loading:
     epoch_images: PositiveInt | None = None
     workers: NonNegativeInt | None = None
     cache_mb: NonNegativeInt = 0
+    rendered_share: Chance = 0.0
     patches: NonNegativeInt | None = None
     patch_share: Chance = 0.0
     patch_size: InputSize = 128

@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import compress, groupby
 from typing import NamedTuple
 
 import cv2
@@ -55,6 +55,12 @@ class Pasting:
         return bool(self.rendered_darts or self.own_darts or self.scene_p or self.wear_p)
 
 
+def rendered_scene(size: int, board: Board, pairs: bool, rng: np.random.Generator) -> Sample:
+    seed = int(rng.integers(2**62))
+    (row,) = scene.invent_rows("train", 1, seed, board, _DARTS_A_SCENE)
+    return draw_sample(scene.Scene(row, size, seed, board), pairs, rng)
+
+
 class Paster:
     def __init__(
         self,
@@ -67,19 +73,23 @@ class Paster:
         pairs: bool = False,
     ) -> None:
         self._pasting, self._board, self._relight, self._pairs = pasting, board, relight, pairs
+        # Each of several sets is treated as it would be alone.
         self._chance = pasting.few_photos / len(rows)
-        self._cutouts = _own_darts(rows, images, size) if pasting.own_darts else {}
+        self._chances: dict[str, float] = {}
+        self._cutouts: dict[str, list[Cutout]] = {}
+        for _, group in groupby(rows, lambda row: row.of_set.name):
+            members = list(group)
+            self._chances |= {row.folder: pasting.few_photos / len(members) for row in members}
+            self._cutouts |= _own_darts(members, images, size) if pasting.own_darts else {}
         if pasting.own_darts:
             count = sum(map(len, self._cutouts.values()))
             rank_zero_only(logger.info)("%d darts were cut out of the training photos, to be pasted", count)
 
     def __call__(self, sample: Sample, rng: np.random.Generator) -> Sample:
-        if rng.random() > self._chance:
+        if rng.random() > self._chances.get(sample.folder, self._chance):
             return sample
         if rng.random() < self._pasting.scene_p:
-            seed = int(rng.integers(2**62))
-            (row,) = scene.invent_rows("train", 1, seed, self._board, _DARTS_A_SCENE)
-            return draw_sample(scene.Scene(row, len(sample.image), seed, self._board), self._pairs, rng)
+            return rendered_scene(len(sample.image), self._board, self._pairs, rng)
         if self._pasting.wear_p and rng.random() < self._pasting.wear_p:
             seed = int(rng.integers(2**62))
             sample = sample.with_pictures(lambda picture: weather(picture, np.random.default_rng(seed)))

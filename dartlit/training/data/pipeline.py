@@ -3,17 +3,26 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from numpy.random import Generator
+
 from dartlit.data.datasets.rendered import LifelikeImages
 from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
+from dartlit.data.sample import Sample
 from dartlit.models.task import Task
 from dartlit.training.data.drift import drift
-from dartlit.training.data.pasting import Paster
+from dartlit.training.data.pasting import Paster, rendered_scene
 from dartlit.training.data.patches import Patches, relight
 from dartlit.training.data.reader import Reader
-from dartlit.training.data.samples import Samples, stretched
+from dartlit.training.data.samples import ReadSample, Samples, stretched
 from dartlit.training.data.turns import UsualTurn
 from dartlit.training.runs.plan import DataPlan, ModelPlan
+
+
+def _read_or_render(
+    read: ReadSample, render: Callable[[Generator], Sample], share: float, row: Row, rng: Generator
+) -> Sample:
+    return render(rng) if share and rng.random() < share else read(row, rng)
 
 
 def training_samples(
@@ -31,7 +40,7 @@ def training_samples(
         size = stride * round(loading.patch_zoom * size / stride)
         patches = Patches(
             count=loading.patches,
-            size=min(loading.patch_size, size),
+            size=min(loading.patch_size, size - size % 32 or size),  # A net halves it up to five times.
             stride=stride,
             tips_p=loading.patch_tips_p,
             calibration_p=loading.patch_calibration_p,
@@ -39,11 +48,15 @@ def training_samples(
             turn_p=loading.patch_turn_p,
         )
         coder = model.family.coder(size).for_patches(patches.size)
+    read = (
+        partial(images.sample, size=size, pairs=pairs)
+        if isinstance(images, LifelikeImages)
+        else reader_at(size)
+    )
+    scenes = partial(rendered_scene, size, model.manifest.board, pairs)
     return Samples(
         rows,
-        read=partial(images.sample, size=size, pairs=pairs)
-        if isinstance(images, LifelikeImages)
-        else reader_at(size),
+        read=partial(_read_or_render, read, scenes, loading.rendered_share),
         transforms=[
             Paster(data.pasting, rows, images, size, model.manifest.board, data.augmentation.relight, pairs),
             data.augmentation,

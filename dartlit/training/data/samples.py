@@ -38,7 +38,7 @@ class DrawSampler(Sampler[Draw]):
     def __init__(self, rows: int, epoch_images: int, seed: int, rank: int = 0, ranks: int = 1) -> None:
         self._rows, self._seed, self._rank, self._ranks = rows, seed, rank, ranks
         self._per_rank = -(-epoch_images // ranks)
-        self._epoch = 0
+        self._epoch, self._lap, self._shuffle = 0, -1, np.empty(0, int)
 
     def set_epoch(self, epoch: int) -> None:
         self._epoch = epoch
@@ -48,12 +48,17 @@ class DrawSampler(Sampler[Draw]):
 
     def __iter__(self) -> Iterator[Draw]:
         length = self._per_rank * self._ranks
-        shuffles = {}
         for place in range(self._epoch * length + self._rank, (self._epoch + 1) * length, self._ranks):
-            lap, position = divmod(place, self._rows)
-            if lap not in shuffles:
-                shuffles[lap] = np.random.default_rng([self._seed, 0, lap]).permutation(self._rows)
-            yield Draw(int(shuffles[lap][position]), (self._seed, 1, place))
+            yield Draw(self._row_at(place), (self._seed, 1, place))
+
+    def _row_at(self, place: int) -> int:
+        lap, position = divmod(place, self._rows)
+        if lap != self._lap:
+            self._lap, self._shuffle = (
+                lap,
+                np.random.default_rng([self._seed, 0, lap]).permutation(self._rows),
+            )
+        return int(self._shuffle[position])
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,19 +8,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from lightning import Callback
 
 from dartlit.common.atomic import write_atomically
-from dartlit.data.labels.rows import Row
-from dartlit.domain.framing import Box, ring_box
-from dartlit.domain.orientation import is_mirrored, unmirrored
 from dartlit.inference.detector import Detector
-from dartlit.models.model_file import read_weights
-from dartlit.models.registry import manifest_keys
 from dartlit.reports.results import Figures, evaluate, figures_of
 from dartlit.reports.totals import write_totals
-from dartlit.training.data.turns import boards_of
+from dartlit.training.data.set_sampler import shares_of
 from dartlit.training.distributed.hardware import choose_hardware
 from dartlit.training.distributed.launch import launch
 from dartlit.training.distributed.ranks import Ranks
@@ -28,6 +22,7 @@ from dartlit.training.runs.claim import claim
 from dartlit.training.runs.first_net import first_net, try_out
 from dartlit.training.runs.fit import fit, is_distributed
 from dartlit.training.runs.folder import RunFolder
+from dartlit.training.runs.model_record import fitted_to, record_figures
 from dartlit.training.runs.plan import Plan
 from dartlit.training.runs.provenance import record_start
 
@@ -56,13 +51,15 @@ def _train_and_score(plan: Plan, ranks: Ranks, callbacks: Sequence[Callback]) ->
     net = plan.model.family.build_net() if plan.folder.last_checkpoint.exists() else first_net(plan)
     try_out(plan, net)
     splits, images = plan.data.source.load(plan.model.manifest.board)
-    plan = _with_training_photos(_fitted_to(plan, splits.train), splits.train)
+    plan = fitted_to(plan, splits.train)
     if ranks.rank == 0:
         record_start(plan.folder, splits, plan.seed, hardware)
         # Those of a finished run that is given more epochs would soon describe another model.
         plan.folder.metrics.unlink(missing_ok=True)
         plan.folder.totals.unlink(missing_ok=True)
         logger.info("%d training, %d validation and %d test images", *map(len, splits))
+        if len(shares := shares_of(splits.train)) > 1:
+            logger.info("Drawing %s", ", ".join(f"{share:.0%} from {name}" for name, share in shares.items()))
         if not splits.val:
             logger.info("No row that a person labelled can validate, so the last epoch is kept, unmeasured")
         processes = hardware.devices * hardware.num_nodes
@@ -81,31 +78,8 @@ def _train_and_score(plan: Plan, ranks: Ranks, callbacks: Sequence[Callback]) ->
     judged = {"val": splits.val, "test": splits.test}
     results = {name: evaluate(model, rows, images) for name, rows in judged.items() if rows}
     figures = {name: figures_of(scored) for name, scored in results.items()}
+    record_figures(plan.folder.model, figures)
     if splits.val:
         write_totals(plan.folder.totals, results)
     write_atomically(plan.folder.metrics, (json.dumps(figures, indent=2) + "\n").encode())
     return figures
-
-
-def _fitted_to(plan: Plan, rows: Sequence[Row]) -> Plan:
-    """With what the model should know of how the board lies in the training images."""
-    boards = boards_of(rows)
-    if not boards:
-        return plan
-    family = plan.model.family.fitted_to([unmirrored(points) for points in boards])
-    framing = Box(*np.median([ring_box(points) for points in boards], axis=0).round(4).tolist())
-    mirrored = 2 * sum(map(is_mirrored, boards)) > len(boards)
-    measured = {"framing": framing, "mirrored": mirrored, **manifest_keys(family)}
-    manifest = plan.model.manifest.model_copy(update=measured)
-    return replace(plan, model=replace(plan.model, family=family, manifest=manifest))
-
-
-def _with_training_photos(plan: Plan, rows: Sequence[Row]) -> Plan:
-    """A resumed run's own model lists those of its `init`, which may be gone by now."""
-    digests = {row.digest for row in rows if row.digest}
-    if plan.folder.model.exists():
-        digests.update(read_weights(plan.folder.model)[1].trained_on)
-    elif plan.model.init:
-        digests.update(read_weights(plan.model.init)[1].trained_on)
-    manifest = plan.model.manifest.model_copy(update={"trained_on": tuple(sorted(digests))})
-    return replace(plan, model=replace(plan.model, manifest=manifest))

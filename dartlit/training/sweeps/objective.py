@@ -1,5 +1,6 @@
 """Tells a trial its metric after each epoch, and ends one that lags behind the others."""
 
+from pathlib import Path
 from typing import cast
 
 import optuna
@@ -22,6 +23,9 @@ def check_metric(metric: str, plan: Plan) -> None:
     figures = [name for name, kind in Metrics.__annotations__.items() if kind in (int, float, float | None)]
     losses = try_out(plan, plan.model.family.build_net())
     logged = [f"val/{name}" for name in (*figures, *losses)] + [f"train/{name}" for name in (*losses, "lr")]
+    roots = plan.config["data"].get("root")
+    if isinstance(roots, list):
+        logged += [f"val/{Path(root).name}/{name}" for root in roots for name in figures]
     # A user's callback may log anything, and an auxiliary task adds terms.
     if (
         metric not in (*logged, SPEED_METRIC)
