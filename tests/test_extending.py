@@ -18,7 +18,7 @@ from tests.running import ROOT, assert_same_weights, checkpoint, dartlit, run_mo
 
 PAGE = (ROOT / "docs/extending.md").read_text("utf-8")
 FILES = dict(re.findall(r"```(?:python|yaml)\n# (\S+)\n(.*?)```", PAGE, re.DOTALL))
-FAMILY_STEPS, NET_STEPS, _ = (
+NET_STEPS, FAMILY_STEPS, _ = (
     [shlex.split(line)[1:] for line in block.splitlines()]
     for block in re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
 )
@@ -103,13 +103,15 @@ def test_a_whole_family_from_the_script_with_two_ranks(tmp_path, capsys):
     assert len(losses) == 3
     assert losses[-1] < losses[0]
     assert [dartlit(*step) for step in others] == [0] * 4
-    assert Scorer.load("heatmap.onnx", code="heatmap").score("boards/val/000000.jpg")["status"] != "error"
+    assert (
+        Scorer.load("heatmap.onnx", code="heatmap").score("more_boards/val/000000.jpg")["status"] != "error"
+    )
     # That it has been imported is not enough.
-    assert dartlit("predict", "--model", "heatmap.onnx", "boards/val") == 2
+    assert dartlit("predict", "--model", "heatmap.onnx", "more_boards/val") == 2
 
 
-def test_an_own_net_resumes_exactly_and_its_export_needs_no_code(rendered, tmp_path):
-    train, export, predict = NET_STEPS
+def test_an_own_net_resumes_exactly_and_its_export_needs_no_code(tmp_path):
+    train, export, render, predict = NET_STEPS
     assert dartlit(*train, *BRIEF) == 0
     assert checkpoint(tmp_path / "runs/mine")["state_dict"]["net.layers.0.weight"].shape == (32, 3, 16, 16)
     assert dartlit(*train[:-1], *BRIEF, "+callbacks.stop._target_=parts.Stop", "hydra.run.dir=broken") == 9
@@ -117,8 +119,7 @@ def test_an_own_net_resumes_exactly_and_its_export_needs_no_code(rendered, tmp_p
     assert_same_weights(tmp_path / "broken", tmp_path / "runs/mine")
     assert dartlit(*export) == 0
     (tmp_path / "my_net.py").unlink()
-    shutil.copytree(rendered, tmp_path / "boards")
-    assert dartlit(*predict) == 0
+    assert [dartlit(*render), dartlit(*predict)] == [0, 0]
 
 
 def test_every_other_part_with_two_ranks(tmp_path):
