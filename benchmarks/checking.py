@@ -25,9 +25,9 @@ SIDE = 128
 EMPTY = Row("", "", "", ((0.44, 0.13), (0.56, 0.87), (0.13, 0.56), (0.87, 0.44)), ())
 
 
-def write_set(root: Path, count: int) -> list[set[str]]:
+def write_set(root: Path, count: int, seed: int = 0) -> list[set[str]]:
     """Returns the photos of each leak."""
-    rng, board = np.random.default_rng(0), draw_row(EMPTY, SIDE, 0, STANDARD_BOARD)
+    rng, board = np.random.default_rng(seed), draw_row(EMPTY, SIDE, seed, STANDARD_BOARD)
     rows: list[Row] = []
     leaks = []
     for visit in range(count // 3):
