@@ -20,7 +20,7 @@ class CameraScoring:
 
     def __init__(self, session: "Session", names: list[str], recording: str | None = None) -> None:
         """`names` are those that the cameras' twenties are stored under, and `recording` is a fingerprint."""
-        self._session, self._names, self._recording = session, names, recording
+        self._session, self._names, self.recording = session, names, recording
         self._referee, self._pictures = session.referee, session.pictures
         game = self._referee.current
         self.scored_frames = dict(game.recordings).get(recording, 0) if game and recording else 0
@@ -51,8 +51,8 @@ class CameraScoring:
                 elif event["event"] == "throw":
                     self._in_board.append(self._referee.see_throw(event))
             kinds = {event["event"] for event in events}
-            if self._recording and self._referee.current and kinds != {"board"}:
-                self._referee.mark_scored(self._recording, frames)
+            if self.recording and self._referee.current and kinds != {"board"}:
+                self._referee.mark_scored(self.recording, frames)
             if "throw" in kinds:
                 self.take_picture(settled)
 

@@ -118,7 +118,7 @@ class Session:
         if not (self.rig and self.rig.has_ended):
             raise RefusedError("No recording has ended.")
         with self.changing():
-            if (game := self.referee.current) and game.recordings:
+            if (game := self.referee.current) and self.scoring.recording in dict(game.recordings):
                 self.referee.start(game.rules, game.players)
         self._open_cameras(self.cameras)
 

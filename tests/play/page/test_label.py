@@ -5,6 +5,7 @@ from unittest import mock
 from urllib.parse import urlsplit
 
 import pytest
+from filelock import FileLock
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -59,7 +60,10 @@ def test_tips_are_changed_with_the_mouse_and_with_the_keys(open_page, serve, tmp
     page.mouse.up()
     is_on(page, "b.jpg", "1")
     expect(page.locator("#progress")).to_have_text("1 of 3 labelled")
-    double_tap(page.locator(".view"), position={"x": 200, "y": 320})
+    # While the first tap is being saved, its point is not yet there for the second to land on.
+    with FileLock(tmp_path / ".labels.lock"):
+        double_tap(page.locator(".view"), position={"x": 200, "y": 320})
+    is_on(page, "b.jpg", "1 · Miss")
     page.keyboard.press("Delete")
     page.keyboard.press("z")
     page.keyboard.press("z")
@@ -122,6 +126,9 @@ def test_holding_enter_accepts_one_photo_and_the_last_says_how_to_train(open_pag
     is_on(page, "c.jpg")
     page.keyboard.down("Enter")
     page.keyboard.up("Enter")
+    page.keyboard.press("s")
+    expect(page.locator(".handle.selected")).to_have_count(1)
+    assert list(tips(tmp_path)) == ["b.jpg"]
     # The second of these comes before the next photo is on the screen.
     page.evaluate("for (const key of 'aa') document.dispatchEvent(new KeyboardEvent('keydown', { key }))")
     is_on(page, "d.jpg")

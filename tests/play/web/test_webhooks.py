@@ -11,6 +11,7 @@ from dartlit.play.web import webhooks
 from dartlit.play.web.webhooks import Webhook, is_webhook_address
 from tests.homes import visit
 from tests.playing import serving, until
+from tests.running import ROOT
 
 
 @contextmanager
@@ -94,3 +95,15 @@ def test_subscribers_miss_nothing_and_get_nothing_twice_across_a_kill(tmp_path):
         assert [(head["Dartlit-Event-Id"], event) for path, head, event in posts if path == name][
             1:
         ] == streamed
+
+
+def test_the_manuals_listener_cheers_a_180(session, capsys):
+    example = (ROOT / "docs/play.md").read_text("utf-8").partition("```python")[2].partition("```")[0]
+    exec(example.rpartition("HTTPServer((")[0], names := {})
+    with HTTPServer(("127.0.0.1", 0), names["Caller"]) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        with closing(Webhook(f"http://127.0.0.1:{server.server_port}/", session.store.events)) as webhook:
+            visit(session, 100, 100, 100)
+            until(lambda: webhook._sent == session.store.events.last)
+        server.shutdown()
+    assert capsys.readouterr().out == "Player scores one hundred and eighty!\n"
