@@ -26,8 +26,10 @@ def cut_window(image: Pixels, window: Box, size: int) -> Pixels:
     step = extent / size / reduction
     # OpenCV warps with pixel centres at integers.
     origin = (corner - low) / reduction + step / 2 - 0.5
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(part, np.column_stack([np.diag(step), origin]), (size, size), flags=flags)
+    places = origin + np.arange(size)[:, None] * step
+    # OpenCV 4 samples at 32nds of a pixel, and 5 anywhere. At those places they give the net one picture.
+    xs, ys = (np.round(places * cv2.INTER_TAB_SIZE) / cv2.INTER_TAB_SIZE).astype(np.float32).T
+    return cv2.remap(part, np.tile(xs, (size, 1)), np.repeat(ys[:, None], size, axis=1), cv2.INTER_LINEAR)
 
 
 def _halve_to(image: Pixels, most: Floats) -> Pixels:
