@@ -16,6 +16,9 @@ from dartlit.models.starter import EXPORT, is_starter
 from dartlit.reports.results import Figures
 from dartlit.reports.text import headline
 
+# Of batch norms, which are stored and not learnt.
+_STATISTICS = ("running_mean", "running_var", "num_batches_tracked")
+
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser("dartlit info", description="Shows what a model file holds.")
@@ -31,7 +34,7 @@ def _read(path: Path) -> tuple[Manifest, int | None]:
     from dartlit.models.model_file import read_weights  # On demand: a light install has no torch.
 
     weights, manifest = read_weights(path)
-    return manifest, sum(tensor.numel() for tensor in weights.values())
+    return manifest, sum(tensor.numel() for name, tensor in weights.items() if not name.endswith(_STATISTICS))
 
 
 def _pairs(values: Mapping[str, Any]) -> str:

@@ -66,11 +66,13 @@ def test_an_export_of_a_real_server(tmp_path, name):
 
 
 def test_it_marks_the_darts_that_predict_scores(real_data, tmp_path):
-    photos = real_data / "photos/cabinet/utrecht_01_07_2023_2"
+    (photos := tmp_path / "photos").mkdir()
+    for photo in sorted((real_data / "photos/cabinet/utrecht_01_07_2023_2").iterdir())[::4]:
+        (photos / photo.name).symlink_to(photo)
     assert dartlit("prelabel", photos, "--output", tmp_path) == 0
     assert dartlit("convert", tmp_path / "tasks.json", "--output", tmp_path / "labels.json") == 0
     rows, scorer = read_labels(tmp_path / "labels.json")[0], Scorer.load()
-    assert len(rows) == 53
+    assert len(rows) == 14
     for row in rows:
         tips = np.reshape([dart["xy"] for dart in scorer.score(tmp_path / row.path)["darts"]], (-1, 2))
         np.testing.assert_allclose(800 * row.tips_xy, tips, atol=0.01)

@@ -4,6 +4,7 @@ from unittest import mock
 import pytest
 
 from dartlit.cli.notebook import load_data
+from dartlit.models.model_file import load_model
 from dartlit.training.data import pipeline
 from dartlit.training.runs.saving import RunSaver
 from tests.running import SAMPLES, SMALL_RUN, assert_same_weights, dartlit, scalars
@@ -66,6 +67,9 @@ def test_rendered_scenes_join_at_their_share(two_sets):
 def test_info_shows_what_a_model_holds(run, capsys):
     info = printed(capsys, "info", run / "model.safetensors")
     assert (info["architecture"]["name"], info["sets"]) == ("tiny", {"big": 8, "small": 2})
+    assert info["weights"] == sum(
+        part.numel() for part in load_model(run / "model.safetensors")[0].parameters()
+    )
     assert info["figures"]["val"].items() < json.loads((run / "metrics.json").read_text())["val"].items()
     models = [run / "model.safetensors", SAMPLES / "export_v1.param", "starter"]
     assert [dartlit("info", model) for model in models] == [0, 0, 0]

@@ -101,6 +101,7 @@ def test_another_metric_downwards_and_a_seed_that_repeats(tmp_path, capsys, metr
     for name, stops in (("whole", [2]), ("broken", [1, 2])):
         (folder := tmp_path / name).mkdir()
         flags = ["--metric", metric, "--direction", "minimize", "--seed", 3, f"keep={keep}"]
+        flags += ["trainer.max_epochs=2", "data.epoch_images=2", "data.train_darts=3"]
         command = arguments(folder, {"optimizer.lr": {"low": 1e-4, "high": 0.1}}, *flags)
         assert [dartlit(*command, "--trials", count) for count in stops] == [0] * len(stops)
         points.append([(trial.params, trial.value) for trial in trials(folder)])

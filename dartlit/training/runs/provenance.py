@@ -27,6 +27,7 @@ _PACKAGES = (
     "hydra-core",
     "numpy",
     "pillow",
+    *(f"opencv{contrib}-python{headless}" for contrib in ("", "-contrib") for headless in ("", "-headless")),
 )
 
 
@@ -62,8 +63,9 @@ def _digest(items: Iterable[object]) -> str:
 
 
 def _circumstances(hardware: Hardware) -> dict[str, Any]:
-    installed = {package.name: package.version for package in metadata.distributions() if package.name}
-    versions = {name: installed[name] for name in sorted(installed) if name in _PACKAGES or "opencv" in name}
+    versions = {
+        name: found.version for name in sorted(_PACKAGES) for found in metadata.distributions(name=name)
+    }
     return {
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "commit": _commit(),
