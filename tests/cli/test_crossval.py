@@ -45,6 +45,11 @@ def test_folds_of_visits_through_submitit(two_sets, tmp_path, capsys):
     assert list(tmp_path.glob("runs/crossval/.submitit/*/*result.pkl"))
 
 
+def test_the_error_of_a_launched_job_comes_back(capsys):
+    assert dartlit("train", "--multirun", "hydra/launcher=submitit_local", "data.input_size=100") == 2
+    assert "multiple of 32" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [

@@ -1,6 +1,7 @@
 """The runs that a command line asks for: one, a grid of them, or one to carry on."""
 
 import os
+import platform
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -39,7 +40,7 @@ def run_jobs(arguments: list[str], train: Callable[[Plan, bool], None]) -> int:
 
 
 def _start(arguments: list[str], train: Callable[[Plan, bool], None]) -> int:
-    statuses = [0]
+    statuses, caller = [0], (platform.node(), os.getpid())
 
     @hydra.main(str(config_folder()), "config", version_base="1.3")
     def job(config: DictConfig) -> None:
@@ -49,6 +50,8 @@ def _start(arguments: list[str], train: Callable[[Plan, bool], None]) -> int:
         try:
             train(plan_composed(config, settings.overrides.task, folder), False)
         except DartlitError as error:
+            if caller != (platform.node(), os.getpid()):
+                raise  # A launcher runs the job elsewhere, and brings its error back.
             statuses.append(report(error))
         finally:
             # Hydra makes the folder before the job, and on every rank.
