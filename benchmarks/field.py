@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -67,16 +67,18 @@ def segments(scorer: Scorer, cases: Iterable[Case]) -> str:
     return f"{percent(right, photos)}: {errors or 'no error'}"
 
 
-def evening(scorer: Scorer, root: Path) -> str:
+def evening(
+    scorer: Scorer, root: Path, only: Collection[str] | None = None, within_mm: float = EVENING_MM
+) -> str:
     labelled = found = invented = 0
     for name, tips in json.loads((root / "tips.json").read_bytes()).items():
-        if tips is None:
+        if tips is None or not (only is None or name in only):
             continue
         record, labelled = scorer.score(root / name), labelled + len(tips)
         if record["calibration"] is not None:
             to_board = fit_image_to_board(np.array(record["calibration"]), STANDARD_BOARD)
             true, seen = (np.reshape(xy, (-1, 2)) for xy in (tips, [dart["xy"] for dart in record["darts"]]))
-            matches = len(match_tips(project(to_board, true), project(to_board, seen), EVENING_MM))
+            matches = len(match_tips(project(to_board, true), project(to_board, seen), within_mm))
             found, invented = found + matches, invented + len(seen) - matches
     return f"{percent(found, labelled)}; {invented} invented"
 
@@ -103,6 +105,11 @@ def lines(scorer: Scorer) -> Iterator[Line]:
     yield "`rig`, with the empty board before", segments(scorer, rig(field, with_before=True))
     yield "`faceon`, with the photo before", segments(scorer, throws(root_of("faceon")))
     yield "`evening`: darts found", evening(scorer, field / "evening")
+    # Many of its labels lie on the barrel's nose, which is a point's length from the tip.
+    yield (
+        f"The same, within {2 * EVENING_MM:.0f} mm",
+        evening(scorer, field / "evening", within_mm=2 * EVENING_MM),
+    )
     empty = [len(scorer.score(photo)["darts"]) for photo in media_in(field / "empty")]
     yield "`empty`: photos with an invented dart", f"{np.count_nonzero(empty)} of {len(empty)}"
     yield "`soft`: the number of darts is right", counted(scorer, field / "soft")

@@ -4,17 +4,16 @@ import argparse
 import json
 import resource
 import time
-from collections import Counter
 from collections.abc import Iterator
 from itertools import cycle, islice, pairwise
 from pathlib import Path
 from statistics import median
+from typing import get_args
 
 import av
 import cv2
 import numpy as np
 from real_sets import VAL_FOLDERS, Line, field_root, root_of
-from rendered_games import tally
 
 from dartlit import Follower, Scorer, score_darts
 from dartlit.common.natural_order import natural_key
@@ -22,62 +21,52 @@ from dartlit.data.labels.json_file import read_labels
 from dartlit.data.synthetic.film.camera import FilmCamera
 from dartlit.data.synthetic.film.script import Script
 from dartlit.domain.board import STANDARD_BOARD
-from dartlit.media.cameras import timed_frames
+from dartlit.domain.event_errors import Happening, Kind, Tally
+from dartlit.inference.detector import Detector
+from dartlit.inference.follow.sources import Sources, Step
+from dartlit.reports.following import describe_following, judge_following
 
 RATE = 30
 
 
-def videos(scorer: Scorer, field: Path) -> str:
-    counts = Counter[str]()
+def videos(model: Detector, field: Path) -> Tally:
+    total = Tally()
     for name, truth in json.loads((field / "videos/events.json").read_bytes()).items():
-        follower = Follower(scorer)
-        frames = timed_frames(field / "videos" / name)
-        found = [event for seconds, frame in frames for event in follower.feed(frame, time=seconds)]
-        wanted = [{"event": kind, "time": at} for kind in ("throw", "takeout") for at in truth[f"{kind}s"]]
-        counts += tally(wanted, found)
-    events, missed, invented = (
-        counts[f"{error}throws"] + counts[f"{error}takeouts"] for error in ("", "missed ", "invented ")
-    )
-    return f"{events - missed} of {events}, and {invented} invented"
+        true = [Happening(kind, at) for kind in get_args(Kind) for at in truth[f"{kind}s"]]
+        total += judge_following(model, Sources([str(field / "videos" / name)]), 1, true)
+    return total
 
 
-def _told(follower: Follower, *stills: Path) -> list[str]:
-    events = follower.feed(*stills, time=None)
-    return [str(event.get("segment", "takeout")) for event in events if event["event"] != "board"]
-
-
-def stills(scorer: Scorer, root: Path) -> str:
+def stills(model: Detector, root: Path) -> Tally:
     rows = [row for row in read_labels(root / "labels.json")[0] if row.folder == VAL_FOLDERS["faceon"]]
     rows.sort(key=lambda row: natural_key(row.name))
-    follower, right = Follower(scorer), 0
-    for earlier, row in pairwise([rows[0], *rows]):
+    true = []
+    for still, (earlier, row) in enumerate(pairwise([rows[0], *rows])):
+        if still and len(row.tips) == 1:
+            true.append(Happening("takeout", still))
         # Each photo was clicked afresh, so the new tip is the one farthest from any old one.
         new = max(row.tips_xy, key=lambda tip: np.linalg.norm(earlier.tips_xy - tip, axis=1).min())
-        takeout = ["takeout"] * (len(row.tips) == 1 and row is not earlier)
-        right += _told(follower, root / row.path) == [
-            *takeout,
-            score_darts(np.array(row.calibration), [new])[0].segment,
-        ]
-    return f"{right} of {len(rows)}"
+        true.append(Happening("throw", still, score_darts(np.array(row.calibration), [new])[0].segment))
+    return judge_following(model, Sources([str(root / VAL_FOLDERS["faceon"])]), 1, true)
 
 
-def rig(scorer: Scorer, root: Path, cameras: tuple[int, ...]) -> str:
-    follower, darts = Follower(scorer, len(cameras)), json.loads((root / "darts.json").read_bytes())
-    empty, right = [root / f"empty_cam{camera}.jpg" for camera in cameras], 0
-    _told(follower, *empty)
-    for name, dart in darts.items():
-        told = _told(follower, *(root / f"cam{camera}" / name for camera in cameras)) + _told(
-            follower, *empty
-        )
-        right += told == [dart["segment"], "takeout"]
-    return f"{right} of {len(darts)}"
+def rig(model: Detector, root: Path, cameras: tuple[int, ...]) -> Tally:
+    """The empty board comes before and after each dart."""
+    empty = [root / f"empty_cam{camera}.jpg" for camera in cameras]
+    pictures, true = [empty], []
+    for name, dart in json.loads((root / "darts.json").read_bytes()).items():
+        true += [Happening("throw", len(pictures), dart["segment"]), Happening("takeout", len(pictures) + 1)]
+        pictures += [[root / f"cam{camera}" / name for camera in cameras], empty]
+    steps = (Step(files, {"frame": still, "time": None}) for still, files in enumerate(pictures))
+    return judge_following(model, steps, len(cameras), true)
 
 
-def lines(scorer: Scorer) -> Iterator[Line]:
-    yield "`videos`: throws and takeouts, within a second", videos(scorer, field_root())
-    yield "`faceon` as stills: just the right events, with the segment", stills(scorer, root_of("faceon"))
-    rigs = [rig(scorer, field_root() / "rig", cameras) for cameras in ((0, 1, 2), (0,), (1,), (2,))]
-    yield "`rig` as stills: three cameras, and each alone", ", ".join(rigs)
+def lines(model: Detector) -> Iterator[Line]:
+    yield "`videos`", describe_following(videos(model, field_root()))
+    yield "`faceon` as stills", describe_following(stills(model, root_of("faceon")))
+    yield "`rig` as stills, three cameras", describe_following(rig(model, field_root() / "rig", (0, 1, 2)))
+    alone = sum((rig(model, field_root() / "rig", (camera,)) for camera in range(3)), Tally())
+    yield "`rig` as stills, each camera alone", describe_following(alone)
 
 
 def _full_hd(visits: int) -> Iterator[tuple[av.VideoFrame, bool]]:

@@ -1,82 +1,61 @@
 """`follow` on rendered games: missed and invented events, and the share of throws with the right segment."""
 
 import argparse
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator
+from pathlib import Path
 
-from real_sets import Line, percent
+from real_sets import Line
 
-from dartlit import Follower, Scorer
 from dartlit.data.synthetic.film.camera import FilmCamera
 from dartlit.data.synthetic.film.script import Script
 from dartlit.data.synthetic.film.write import true_events
 from dartlit.domain.board import STANDARD_BOARD
+from dartlit.domain.event_errors import Happening, Tally
+from dartlit.inference.detector import Detector
+from dartlit.inference.follow.sources import Step
+from dartlit.reports.following import describe_following, judge_following
 
-Events = Sequence[Mapping[str, Any]]
 VISITS, RATE, SIZE = 8, 10, 640
 
 
-def tally(wanted: Events, found: Events) -> Counter[str]:
-    """An event is found where one of its kind comes within a second of it."""
-    counts, left = Counter[str](), [event for event in found if event["event"] != "board"]
-    for true in wanted:
-        near = [own for own in left if own["event"] == true["event"] and abs(own["time"] - true["time"]) <= 1]
-        match = min(near, key=lambda own: abs(own["time"] - true["time"]), default=None)
-        counts[f"{true['event']}s"] += 1
-        if match is None:
-            counts[f"missed {true['event']}s"] += 1
-        else:
-            left.remove(match)
-            counts["right segments"] += "segment" in true and match["segment"] == true["segment"]
-    return +counts + Counter(f"invented {own['event']}s" for own in left)
-
-
-def play(scorer: Scorer, seed: int, cameras: int) -> tuple[Events, Events]:
-    script, follower = Script(VISITS, seed, STANDARD_BOARD, RATE), Follower(scorer, cameras)
+def play(model: Detector, seed: int, cameras: int) -> Tally:
+    script = Script(VISITS, seed, STANDARD_BOARD, RATE)
     rig = [FilmCamera(script, index, SIZE, STANDARD_BOARD) for index in range(cameras)]
-    return true_events(script), [
-        event
+    steps = (
+        Step([camera.shoot(shot.moment) for camera in rig], {"frame": frame, "time": frame / RATE})
         for frame, shot in enumerate(script)
-        for event in follower.feed(*(camera.shoot(shot.moment) for camera in rig), time=frame / RATE)
-    ]
+    )
+    true = [Happening(event["event"], event["time"], event.get("segment")) for event in true_events(script)]
+    return judge_following(model, steps, cameras, true)
 
 
-def games(scorer: Scorer, cameras: int, throws: int = 1000, seed: int = 1000) -> Iterator[Counter[str]]:
+def games(model: Detector, cameras: int, throws: int = 1000, seed: int = 1000) -> Iterator[Tally]:
     """As many as hold that many throws. Each has its own board."""
     while throws > 0:
-        yield (game := tally(*play(scorer, seed, cameras)))
-        throws, seed = throws - game["throws"], seed + 1
+        yield (game := play(model, seed, cameras))
+        throws, seed = throws - game.segments, seed + 1
 
 
-def describe(counts: Counter[str]) -> str:
-    errors = {
-        name: count for name, count in sorted(counts.items()) if name.startswith(("missed", "invented"))
-    }
-    wrong = 100 * sum(errors.values()) / (counts["throws"] + counts["takeouts"])
-    causes = ", ".join(f"{count} {name}" for name, count in errors.items()) or "none"
-    right = percent(counts["right segments"], counts["throws"])
-    return f"segments right {right}; events wrong {wrong:.2f}%: {causes}"
-
-
-def lines(scorer: Scorer) -> Iterator[Line]:
+def lines(model: Detector) -> Iterator[Line]:
     for cameras, title in (1, "one camera"), (3, "three cameras"):
-        yield f"Rendered games, {title}", describe(sum(games(scorer, cameras), Counter[str]()))
+        yield f"Rendered games, {title}", describe_following(sum(games(model, cameras), Tally()))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", nargs="?", default="starter")
+    parser.add_argument("model", nargs="?", type=Path, default="starter")
     parser.add_argument("--throws", type=int, default=1000)
     parser.add_argument("--cameras", type=int, default=1)
     parser.add_argument("--seed", type=int, default=0, help="of the first game. The table's start at 1000")
     options = parser.parse_args()
-    counts = Counter[str]()
-    played = games(Scorer.load(options.model), options.cameras, options.throws, options.seed)
+    played, total = (
+        games(Detector.load(options.model), options.cameras, options.throws, options.seed),
+        Tally(),
+    )
     for seed, game in enumerate(played, options.seed):
-        print(f"Game {seed}: {dict(game)}", flush=True)
-        counts += game
-    print(f"All: {describe(counts)}")
+        print(f"Game {seed}: {describe_following(game)}", flush=True)
+        total += game
+    print(f"All: {describe_following(total)}")
 
 
 if __name__ == "__main__":

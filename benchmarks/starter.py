@@ -57,8 +57,8 @@ def darts(model: Detector) -> Iterator[Line]:
 PARTS: dict[str, Callable[[Detector], Iterator[Line]]] = {
     "darts": darts,
     "photos": lambda model: field.lines(Scorer(model)),
-    "recordings": lambda model: following.lines(Scorer(model)),
-    "games": lambda model: rendered_games.lines(Scorer(model)),
+    "recordings": following.lines,
+    "games": rendered_games.lines,
     "speed": against_yolo.lines,
 }
 

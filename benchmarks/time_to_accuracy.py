@@ -32,7 +32,7 @@ SETS, YOLO, YOLO_MINUTES = ("cabinet", "toy"), "YOLO11n", 30
 OURS = {
     "tiny": ["experiment=scratch"],
     "point": ["experiment=scratch_point"],
-    "fine-tuning": ["experiment=finetune", "data.epoch_images=200", "trainer.max_epochs=10"],
+    "fine-tuning": ["experiment=finetune"],
 }
 _THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5)
 

@@ -15,6 +15,7 @@ _COMMANDS = {
     "info": "show what a model file holds",
     "predict": "score photos and videos",
     "follow": "report the throws and takeouts that cameras see",
+    "judge": "measure following against a recording's true events",
     "play": "keep the score on a page, and learn from its corrections",
     "export": "write a model for ONNX Runtime or ncnn",
     "convert": "bring labels from another tool, or take them to one",

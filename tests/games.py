@@ -8,7 +8,11 @@ import numpy as np
 from dartlit.data.synthetic.film.camera import FilmCamera
 from dartlit.data.synthetic.film.script import Moment, Script
 from dartlit.domain.board import STANDARD_BOARD, polar_to_board
+from dartlit.domain.framing import Box, ring_box, window_for
 from dartlit.domain.homography import project
+from dartlit.domain.projection import Projection
+from dartlit.inference.follow.crops import Crop
+from dartlit.media.photo import Photo
 from dartlit.media.recording import recording
 
 SEGMENTS = ["20", "6", "19"]
@@ -19,6 +23,25 @@ def film_camera(index=0, seed=14):
     script = Script(1, seed, STANDARD_BOARD)
     script.tips_mm = polar_to_board(np.array([[135, 70, 135]]), [0, 90, 198])
     return FilmCamera(script, index, 640, STANDARD_BOARD)
+
+
+@cache
+def rendered_visits(index):
+    """Of another game: each dart's place, with the camera's crop once it has landed."""
+    script = Script(18, 14, STANDARD_BOARD)
+    camera = FilmCamera(script, index, 640, STANDARD_BOARD)
+    calibration = (project(camera._view.board_to_px, STANDARD_BOARD.calibration_mm) + 0.5) / 640
+    window = window_for(ring_box(calibration), Box(0.1, 0.1, 0.9, 0.9))
+
+    def crop(moment):
+        return Crop(
+            0, Photo(camera.shoot(moment), 640).as_input(window), Projection(window.from_image(calibration))
+        )
+
+    return [
+        [(place, crop(darts(*range(3 * visit, 3 * visit + dart + 1)))) for dart, place in enumerate(places)]
+        for visit, places in enumerate(script.tips_mm.tolist())
+    ]
 
 
 def darts(*standing, **more):

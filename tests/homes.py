@@ -13,13 +13,13 @@ from dartlit.domain.board import STANDARD_BOARD
 from dartlit.domain.projection import Projection
 from dartlit.domain.wires import nearest_wire
 from dartlit.inference.detector import Detector
+from dartlit.inference.follow.crops import Crop
 from dartlit.inference.follow.sources import Step
-from dartlit.play.cameras.crops import Crop
 from dartlit.play.cameras.rig import Settled
 from dartlit.play.session import Session
 from dartlit.play.web.play_routes import COMMANDS
 from dartlit.play.web.server import Listener
-from tests.games import film_camera
+from tests.games import film_camera, rendered_visits
 from tests.playing import until
 
 load = cache(Detector.load)
@@ -42,15 +42,28 @@ def takeout(session):
     session.scoring.on_events([{"event": "takeout"}], Settled([crop(0)], 0), 1)
 
 
+def _throw(session, dart, place_mm, picture):
+    wire = nearest_wire(STANDARD_BOARD, *place_mm)
+    event = {"event": "throw", "dart": dart, "segment": STANDARD_BOARD.score_at(*place_mm).segment}
+    event |= {"board_mm": list(place_mm), "confidence": 0.9}
+    event |= {"wire_mm": wire.distance_mm, "runner_up": wire.across.segment}
+    session.scoring.on_events([event], Settled([picture], dart), 1)
+
+
+def throw_rendered(session, visits, camera=0):
+    """Visits of three rendered darts, each scored right. Returns their ids."""
+    for darts in rendered_visits(camera)[:visits]:
+        for dart, (place_mm, picture) in enumerate(darts, 1):
+            _throw(session, dart, place_mm, picture)
+        takeout(session)
+    return list(session.referee.game.darts)
+
+
 def visit(session, *heights_mm, pulled=True, seed=None, first=1, **optics):
     """The cameras see a dart land at each height above the bull. Returns the ids of the visit's darts."""
     picture = crop(next(_seeds) + 1000 if seed is None else seed, **optics)
     for dart, height in enumerate(heights_mm, first):
-        wire = nearest_wire(STANDARD_BOARD, 0, -height)
-        event = {"event": "throw", "dart": dart, "segment": STANDARD_BOARD.score_at(0, -height).segment}
-        event |= {"board_mm": [0, -height], "confidence": 0.9}
-        event |= {"wire_mm": wire.distance_mm, "runner_up": wire.across.segment}
-        session.scoring.on_events([event], Settled([picture], dart), 1)
+        _throw(session, dart, (0, -height), picture)
     ids = [dart.id for dart in session.referee.game.visits[-1].darts]
     if pulled:
         takeout(session)

@@ -1,6 +1,8 @@
 # @package _global_
+defaults:
+  - taught
+
 data:
-  _target_: dartlit.training.data.empty_boards.EmptyBoards
-  root: ???
-  twenty: null
-  val_images: 20
+  teacher_share: 0.0
+  no_darts: true
+  most_photos: 100

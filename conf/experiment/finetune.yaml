@@ -8,21 +8,21 @@ init: starter
 # A few validation photos cannot tell one epoch from the next.
 keep: last
 model:
-  # Once fine-tuned, it gains too little for the time that it takes.
-  second_look: false
   before: true
 data:
-  input_size: 704
-  # Large enough for the far context.
-  patch_size: 224
+  input_size: 640
+  patch_size: 160
   # Many from each image, which takes longer to make than five patches take to learn from.
-  patches: 15
-  epoch_images: 500
+  patches: 16
+  epoch_images: 250
   batch_size: 1
+  real_pairs: 0.3
+  # Without other boards in the mix, it forgets them.
+  rendered_share: 0.3
+  patch_scale: 1.3
 paste:
   rendered_darts: 6
   own_darts: 4
-  scene_p: 0.15
   wear_p: 0.4
 augment:
   steps:
@@ -30,7 +30,10 @@ augment:
       # From the side, every dart points one way.
       keep_side_views: true
 optimizer:
-  lr: 0.001
+  lr: 0.0006
   weight_decay: 0.03
+selection:
+  # On its own board it invents little, so a hidden tip can count sooner.
+  dart_confidence: 0.3
 trainer:
   max_epochs: 4

@@ -12,7 +12,6 @@ keep: last
 model:
   design: barrels
   before: true
-  second_look: false
   roll_degrees: 0.0
   box_size: 0.0125
 loss:
@@ -54,7 +53,9 @@ schedule:
   _target_: dartlit.training.optim.schedule.WarmupStableDecay
   warmup_steps: 300
   cooldown: 0.25
+selection:
+  dart_confidence: 0.4
 trainer:
-  max_epochs: 960
+  max_epochs: 528
   check_val_every_n_epoch: 8
   log_every_n_steps: 50

@@ -5,7 +5,7 @@ model:
   width: 1.0
   backbone: null
   pretrained: false
-  box_size: 0.02
+  box_size: ${setting_of:${init},box_size,0.02}
   second_look: true
   before: false
   far_context: true

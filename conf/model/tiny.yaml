@@ -11,22 +11,23 @@ model:
 
 loss:
   _target_: dartlit.models.tiny.loss.GridLoss
-  box: 2.0
-  centre: 8.0
-  objectness: 6.0
+  box: 1.0
+  centre: 16.0
+  objectness: 14.0
   classes: 0.5
   calibration: 0.3
-  neighbour_reach: 0.3
+  neighbour_reach: 0.18
 
 # Whole images show it too few darts in the time.
 data:
   patches: null
   patch_share: 0.8
   patch_size: 160
-  patch_tips_p: 0.3
-  patch_calibration_p: 0.25
+  patch_tips_p: 0.4
+  patch_calibration_p: 0.2
   batch_size: 2
   mixed_batches: 12
 
 optimizer:
   lr: 0.012
+  weight_decay: 0.1

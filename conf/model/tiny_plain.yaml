@@ -3,8 +3,10 @@
 defaults: [tiny, _self_]
 
 loss:
+  box: 2.0
   centre: 0.0
   objectness: 2.0
+  neighbour_reach: 0.3
 
 data:
   patch_share: 0.0
@@ -15,3 +17,4 @@ data:
 
 optimizer:
   lr: 0.008
+  weight_decay: 0.05

@@ -63,6 +63,9 @@ class _Printer:
             )
         elif event["event"] == "takeout":
             self.end_visit()
+        elif event["event"] == "fall":
+            if not self._as_json:
+                logger.info("Dart %d of visit %d has fallen out", event["dart"], event["visit"])
         else:
             again = " again" * (event["camera"] in self.boards)
             self.boards[event["camera"]] = why_unscorable(event["warnings"])

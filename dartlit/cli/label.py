@@ -6,11 +6,11 @@ from pathlib import Path
 
 from dartlit.cli.flags import add_page_flags
 from dartlit.cli.model_flags import add_scoring_flags, open_scoring_model
+from dartlit.curation.settled_pictures import save_settled_pictures
 from dartlit.errors import UsageError
 from dartlit.media.files import is_photo
 from dartlit.play.labelling.folder import Labelling
 from dartlit.play.labelling.next_steps import training_commands
-from dartlit.play.labelling.video import save_settled_pictures
 from dartlit.play.web.label_routes import label_app
 from dartlit.play.web.server import Listener
 

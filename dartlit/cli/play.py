@@ -3,7 +3,7 @@
 import argparse
 import logging
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 
 import segno
@@ -59,7 +59,10 @@ def main(arguments: list[str]) -> int:
     with locked_home(home), ExitStack() as stack:
         # They close last, so that they send what the cameras report until the end.
         webhooks = stack.enter_context(ExitStack())
-        session = stack.enter_context(closing(Session(home, sources, model_loader(options), options.model)))
+        session = Session(
+            home, sources, model_loader(options), options.model, options.device in (None, "cpu")
+        )
+        stack.callback(session.close)
         for address in dict.fromkeys(options.webhook):
             webhooks.callback(Webhook(address, session.store.events).close)
         if options.lan:

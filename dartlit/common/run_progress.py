@@ -6,10 +6,12 @@ from typing import Literal, NamedTuple, Self
 
 from dartlit.common.atomic import write_atomically
 
+PROGRESS_FILE = "progress.json"
+
 
 class RunProgress(NamedTuple):
-    stage: Literal["starting", "training", "validating"]
-    done: float  # from 0 to 1
+    stage: Literal["starting", "labelling", "training"]
+    done: float  # of that stage, from 0 to 1
 
     def write(self, path: Path) -> None:
         write_atomically(path, json.dumps(self._asdict()).encode())

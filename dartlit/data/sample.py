@@ -14,6 +14,8 @@ from dartlit.domain.detections import CALIBRATION_CLASSES, DART, Keypoints
 
 # The tip, the barrel's two ends, and the tail.
 JOINTS = 4
+# As a share of the side: a point and the front of its barrel.
+_UNSURE_RADIUS = 0.035
 
 
 class DartState(IntEnum):
@@ -22,6 +24,7 @@ class DartState(IntEnum):
     STANDS = 0
     CAME = 1
     WENT = 2
+    UNSURE = 3  # there may be none, so its place teaches nothing
 
 
 @dataclass(frozen=True)
@@ -55,10 +58,13 @@ class Darts:
 
     @property
     def present(self) -> Self:
-        return self[self.states != DartState.WENT]
+        return self[self.states < DartState.WENT]
 
     def that(self, state: DartState) -> Self:
         return self[self.states == state]
+
+    def that_now(self, state: DartState) -> Self:
+        return replace(self, states=np.full(len(self), state))
 
 
 @dataclass(frozen=True)
@@ -106,6 +112,16 @@ class Sample:
         hidden = (mask[y, x] > 127).sum(axis=0) >= 2
         covered = mask if self.covered is None else cv2.max(mask, self.covered)
         return replace(self, darts=self.darts[~hidden], covered=covered)
+
+    def without_unsure(self) -> Self:
+        """Paints those places out, for a loss that cannot leave them out."""
+        if not len(unsure := self.darts.that(DartState.UNSURE)):
+            return self
+        mask = np.zeros(self.image.shape[:2], np.uint8)
+        for place in (unsure.tips * len(mask)).astype(int).tolist():
+            cv2.circle(mask, place, round(_UNSURE_RADIUS * len(mask)), (255,), cv2.FILLED)
+        painted = self.with_pictures(lambda picture: np.where(mask[..., None], np.uint8(128), picture))
+        return painted.covered_by(mask)
 
     def warped(self, affine: Floats, side: int, interpolation: int = cv2.INTER_LINEAR) -> Self:
         """The 2×3 map takes fractions of the image to fractions of a new square one."""

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
 # RGB, uint8, HWC. Typed loosely because OpenCV's stubs drop the dtype.
 Pixels: TypeAlias = NDArray[Any]
 Places: TypeAlias = NDArray[np.complexfloating[Any, Any]]  # x + iy

@@ -12,6 +12,8 @@ from dartlit.domain.arrays import Floats, Ints
 DART = 0
 CALIBRATION_CLASSES = (1, 2, 3, 4)
 CLASSES = 5
+# As a share of the image: how far a sure tip is off, where its net does not say.
+_USUAL_SPREAD = 0.003
 
 
 class Keypoints(NamedTuple):
@@ -33,6 +35,17 @@ class Detections:
     def pool(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])))
 
+    @staticmethod
+    def of_darts(xy: Floats, confidences: Floats) -> "Detections":
+        return Detections(xy, confidences, np.full(len(xy), DART))
+
+    def spreads(self) -> Floats:
+        """`[N, 2, 2]`: the covariance of each place."""
+        return np.asarray(_USUAL_SPREAD**2 * np.eye(2) / self.confidences[:, None, None])
+
+    def as_gaussians(self) -> "Gaussians":
+        return Gaussians(self.xy, self.confidences, self.classes, self.spreads())
+
     def __len__(self) -> int:
         return len(self.classes)
 
@@ -41,6 +54,16 @@ class Detections:
 
     def most_confident_first(self) -> Self:
         return self[(-self.confidences).argsort(kind="stable")]
+
+
+@dataclass(frozen=True)
+class Gaussians(Detections):
+    """Of a net that says how sure it is of each place."""
+
+    covariances: Floats
+
+    def spreads(self) -> Floats:
+        return self.covariances
 
 
 # How much each detection overlaps each other one: `[N, N]`, from 0 to 1.

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,9 @@ from dartlit.domain.arrays import Floats
 from dartlit.domain.fusion import Measurement, evidence_of, fuse, group_by_dart
 
 DARTS_A_VISIT = 3
-# The evidence that a throw needs for each camera that sees no new tip.
-_A_DISSENTER = 0.85
+# A throw needs an evidence of 1, and this much more for each further camera.
+# One camera can outweigh one other, but not two.
+_A_FURTHER_CAMERA = 0.85
 # A late camera's tip is that of a scored dart within this distance.
 _SAME_DART_MM = 15.0
 
@@ -23,6 +25,8 @@ class Observation(NamedTuple):
     tips: Sequence[Measurement] = ()
     # Whether each dart still stands, by its serial number, for those that the camera can tell.
     standing: Mapping[int, bool] = {}
+    # Whether a hand may have been at the board since the camera's last observation.
+    was_touched: bool = True
 
 
 @dataclass
@@ -35,6 +39,15 @@ class Throw:
     measurements: list[Measurement]
     # The cameras whose picture has shown its arrival, whether or not they found its tip.
     witnesses: set[int] = field(default_factory=set)
+    has_fallen: bool = False
+
+    def seen_by(self, camera: int) -> Floats:
+        """Where that camera put it, or else where all did."""
+        return next((own.xy_mm for own in self.measurements if own.camera == camera), self.xy_mm)
+
+
+class Fall(NamedTuple):
+    throw: Throw
 
 
 class Takeout(NamedTuple):
@@ -47,7 +60,7 @@ class Visits:
         self.throws: list[Throw] = []  # of this visit
         self._visit, self._serial = 1, 0
 
-    def update(self, observations: Mapping[int, Observation]) -> list[Throw | Takeout]:
+    def update(self, observations: Mapping[int, Observation]) -> list[Throw | Fall | Takeout]:
         changed = {camera for camera, seen in observations.items() if seen.changed}
         tips = [tip for seen in observations.values() for tip in seen.tips]
         fates = [_stands(throw, observations) for throw in self.throws]
@@ -56,12 +69,19 @@ class Visits:
         new = _believed(groups, observations)
         for throw in self.throws:
             throw.witnesses |= changed
-        events: list[Throw | Takeout] = []
+        events: list[Throw | Fall | Takeout] = []
         # A dart that is left behind must not hold up the next visit.
-        over = fates.count(False) > fates.count(True) or (False in fates and len(fates) >= DARTS_A_VISIT)
+        pulled = [
+            fate is False and not throw.has_fallen for throw, fate in zip(self.throws, fates, strict=True)
+        ]
+        over = sum(pulled) > fates.count(True) or (any(pulled) and len(fates) >= DARTS_A_VISIT)
         if cleared or (new and over):
             events.append(Takeout(self._visit, self.throws))
             self._visit, self.throws = self._visit + 1, []
+        elif new or not any(seen.was_touched for seen in observations.values() if seen.changed):
+            for throw in compress(self.throws, pulled):
+                throw.has_fallen = True
+                events.append(Fall(throw))
         for group in new:
             self._serial += 1
             confidence = 1 - float(np.prod([1 - own.confidence for own in group]))
@@ -90,8 +110,8 @@ def _believed(
     groups: list[list[Measurement]], observations: Mapping[int, Observation]
 ) -> list[list[Measurement]]:
     """Cameras that disagree on one dart's place must not make two of it: one of them must see both."""
-    dissenters = sum(not seen.tips for seen in observations.values())
-    if not groups or evidence_of(groups[0]) < 1 + _A_DISSENTER * dissenters:
+    needed = 1 + _A_FURTHER_CAMERA * (len(observations) - 1)
+    if not groups or sum(min(own.evidence, 1 + _A_FURTHER_CAMERA) for own in groups[0]) < needed:
         return []
     first = {own.camera for own in groups[0]}
     return groups[:1] + [

@@ -67,7 +67,7 @@ def _total(seen: Prediction, board: Board) -> int | None:
 
 
 def measure_agreement(source: Detector, export: Detector, images: Iterable[Pixels]) -> Agreement:
-    manifest = export.manifest
+    manifest, count = export.manifest, len(export.coder.outputs)
     boards, same_totals, shifts, map_errors = 0, 0, [], [0.0]
     for image in images:
         expected_maps, maps = source.run(image), export.run(image)
@@ -75,7 +75,7 @@ def measure_agreement(source: Detector, export: Detector, images: Iterable[Pixel
             map_errors += [np.abs(a - b).max() for a, b in zip(expected_maps, maps, strict=True)]
         # The export selects for both, since ncnn's detection layer has its own kind of NMS.
         predictions = [
-            export.select(model.decode(model.of_new_darts(heads) if image.shape[2] > 3 else heads))
+            export.select(model.decode(heads[count : 2 * count] if image.shape[2] > 3 else heads))
             for model, heads in ((source, expected_maps), (export, maps))
         ]
         expected, total = (_total(seen, manifest.board) for seen in predictions)

@@ -1,12 +1,13 @@
 """Lays an earlier picture over a later one, in place and in light."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 
 from dartlit.domain.arrays import Floats, Pixels
-from dartlit.domain.homography import in_fractions, in_pixels
+from dartlit.domain.homography import in_fractions, in_pixels, project
 from dartlit.media.levels import quantiles
 
 # The sides at which the warp is refined, coarse to fine.
@@ -18,23 +19,36 @@ _LEAST_CORRELATION = 0.85
 _CELLS, _MEDIAN_CELLS = 40, 17
 _SAMPLES = 4 * _CELLS
 _ALIKE = 0.85
+# A warp that moves these by less than this share of the side would only blur the picture.
+_CORNERS, _STILL = np.array([[0.1, 0.1], [0.9, 0.1], [0.1, 0.9], [0.9, 0.9]]), 0.0004
 
 
 def align(before: Pixels, image: Pixels) -> Pixels | None:
     """`before` as it would look from the place and in the light of `image`, or None where it cannot."""
     warp = find_warp(before, image)
-    if warp is None:
-        return None
-    moved = move(before, warp, image)
+    return None if warp is None else lay_over(before, warp, image)
+
+
+def lay_over(before: Pixels, warp: Floats, image: Pixels) -> Pixels:
+    """`warp` is from fractions of `image` to `before`'s."""
+    moved = moved_onto(before, warp, image)
     return Lighting.between(moved, image).apply(moved)
 
 
-def move(before: Pixels, warp: Floats, ground: Pixels) -> Pixels:
+def moved_onto(before: Pixels, warp: Floats, ground: Pixels) -> Pixels:
     """What the earlier picture does not show is taken from `ground`, and so counts as unchanged."""
+    if np.abs(project(warp, _CORNERS) - _CORNERS).max() < _STILL:
+        return before
     flags, warp_px = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, in_pixels(warp, len(ground))
     return cv2.warpPerspective(
         before, warp_px, ground.shape[:2], ground.copy(), flags, cv2.BORDER_TRANSPARENT
     )
+
+
+def median_picture(pictures: Sequence[Pixels]) -> Pixels:
+    """Of aligned ones, in the light of the first. It lacks what only a few of them show."""
+    alike, middle = [Lighting.between(own, pictures[0]).apply(own) for own in pictures], len(pictures) // 2
+    return np.partition(np.stack(alike, axis=-1), middle)[..., middle].copy()
 
 
 def find_warp(before: Pixels, image: Pixels) -> Floats | None:

@@ -44,7 +44,7 @@ def never(calibration: Floats) -> bool:
 
 class Detector:
     def __init__(self, manifest: Manifest, family: Family, run: RunNet, any_size: bool = False) -> None:
-        """`any_size` says that `run` also takes a part of a pair."""
+        """`any_size` says that `run` also takes images smaller than the input."""
         self.manifest, self.family, self.run, self._any_size = manifest, family, run, any_size
         self.coder = family.coder(manifest.input.size)
         self.twenty_degrees: float | None = None
@@ -107,25 +107,41 @@ class Detector:
         calibration = self.select(detections).calibration
         if calibration is None or not is_final(calibration):
             return detections
-        return self.coder.refine(detections, image, maps, self.manifest.selection, self.run)
+        return self.coder.refine(detections, image, maps, self.manifest.selection, self.run_part)
 
-    def detect_within(self, image: Pixels, before: Pixels, part: Box) -> Detections:
-        """For heat maps. A net that takes any size sees only that part, once, and finds nothing elsewhere."""
+    def detect_new(self, pair: Pixels, maps: Sequence[Floats]) -> Detections:
+        """The darts that came, from all the maps of a pair, before NMS."""
+        new = slice(len(self.coder.outputs), 2 * len(self.coder.outputs))
+        return self.coder.refine(
+            self.decode(maps[new]),
+            pair,
+            maps[new],
+            self.manifest.selection,
+            lambda part: self.run_part(part)[new],
+        )
+
+    def run_part(self, image: Pixels) -> Sequence[Floats]:
+        """For heat maps, of an image up to the input size. A net that takes one size alone gets it padded."""
+        (height, width), size = image.shape[:2], self.manifest.input.size
+        if self._any_size or height == width == size:
+            return self.run(image)
+        maps = self.run(np.pad(image, [(0, size - height), (0, size - width), (0, 0)]))
+        return [own[:, : own.shape[1] * height // size, : own.shape[2] * width // size] for own in maps]
+
+    def run_pair(self, pair: Pixels, part: Box = WHOLE) -> Sequence[Floats]:
+        """For heat maps. A net that takes any size sees only that part, and finds nothing elsewhere."""
         if part == WHOLE or not self._any_size:
-            return self.decode(self.of_new_darts(self.run(cv2.merge([image, before]))))
-        size, steps = len(image), len(image) // _PART_STEP
+            return self.run(pair)
+        size, steps = len(pair), len(pair) // _PART_STEP
         left, top = _PART_STEP * np.floor(part.corner * steps).clip(0, steps - 1).astype(int)
         right, bottom = _PART_STEP * np.ceil((part.corner + part.size) * steps).clip(1, steps).astype(int)
-        maps = [np.full(shape, _NOTHING, np.float32) for shape in self.coder.outputs.values()]
-        pair = cv2.merge([own[top:bottom, left:right] for own in (image, before)])
-        for whole, own in zip(maps, self.of_new_darts(self.run(pair)), strict=True):
+        maps = [np.full(shape, _NOTHING, np.float32) for shape in self.coder.outputs_for(pair=True).values()]
+        for whole, seen in zip(
+            maps, self.run(np.ascontiguousarray(pair[top:bottom, left:right])), strict=True
+        ):
             stride = size // whole.shape[-1]
-            whole[:, top // stride : bottom // stride, left // stride : right // stride] = own
-        return self.decode(maps)
-
-    def of_new_darts(self, maps: Sequence[Floats]) -> Sequence[Floats]:
-        count = len(self.coder.outputs)
-        return maps[count : 2 * count]
+            whole[:, top // stride : bottom // stride, left // stride : right // stride] = seen
+        return maps
 
     def decode(self, maps: Sequence[Floats]) -> Detections:
         if self.manifest.output == "rows":

@@ -54,6 +54,10 @@ class Coder(ABC):
     def decode(self, maps: Sequence[Floats], least_confidence: float) -> Detections:
         """A net's raw maps to detections, before NMS."""
 
+    def decode_changes(self, maps: Sequence[Floats]) -> tuple[Detections, Floats] | None:
+        """From a pair's further maps: where darts went, and a map of the chance that the board is covered."""
+        return None
+
     def for_patches(self, side: int) -> Self:
         """The coder of a patch with this side, in which a point's extent is as many pixels."""
         return replace(self, input_size=side, box_size=self.box_size * self.input_size / side)

@@ -1,7 +1,7 @@
 """How a family's net is taught."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import torch
 from numpy.typing import NDArray
@@ -30,6 +30,9 @@ def terms_of(
 
 class Task:
     """The coder's targets and nothing else. An auxiliary task adds targets and layers to these."""
+
+    # Whether its targets can leave out the place of a dart that is unsure.
+    ignores_unsure: ClassVar[bool] = False
 
     def encode(self, coder: Coder, sample: Sample) -> list[NDArray[Any]]:
         return coder.encode(sample.keypoints)

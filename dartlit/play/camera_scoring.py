@@ -26,6 +26,8 @@ class CameraScoring:
         self.scored_frames = dict(game.recordings).get(recording, 0) if game and recording else 0
         # The id of each dart that the cameras have reported since the last takeout.
         self._in_board: list[int] = []
+        # Those of them that have since fallen out. Only a player can tell that from a dart pulled early.
+        self.fallen: list[int] = []
 
     def open_visit(self) -> Scored | None:
         """The darts that cameras saw in the visit that is being thrown, which may have been pulled since."""
@@ -37,17 +39,22 @@ class CameraScoring:
         return Scored(places, list(filter(None, crops))) if places else None
 
     def take_picture(self, settled: Settled, asked_for: bool = False) -> None:
+        # The record still has a fallen dart in the board, and its picture does not.
+        settled = settled._replace(may_hold_other_darts=True) if self.fallen else settled
         self._pictures.add(self._referee.game, settled, tuple(self._in_board), asked_for)
 
     def on_events(self, events: list[Event], settled: Settled, frames: int) -> None:
         if frames <= self.scored_frames:
             return
         with self._session.changing():
+            self._session.coach.see_throw()
             for event in events:
                 self._session.store.events.add(event)
                 if event["event"] == "takeout":
-                    self._in_board = []
+                    self._in_board, self.fallen = [], []
                     self._referee.see_takeout()
+                elif event["event"] == "fall":
+                    self.fallen += self._in_board[event["dart"] - 1 : event["dart"]]
                 elif event["event"] == "throw":
                     self._in_board.append(self._referee.see_throw(event))
             kinds = {event["event"] for event in events}
@@ -62,7 +69,7 @@ class CameraScoring:
 
     def on_began_empty(self) -> None:
         with self._session.changing():
-            for picture in self._pictures_of(self._visits_in_board()):
+            for picture in self._pictures_of([] if self.fallen else self._visits_in_board()):
                 self._pictures.amend(replace(picture, may_hold_other_darts=False))
 
     def on_turn(self, turn: Turn) -> None:

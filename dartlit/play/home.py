@@ -1,6 +1,6 @@
 """The folder that `dartlit play` keeps everything in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,6 +9,15 @@ from filelock import FileLock, Timeout
 from dartlit.errors import DartlitError
 
 DATABASE, PHOTOS, MODELS, LAN = "games.db", "photos", "models", "lan"
+SETS, UPLOADS = "sets", "uploads"
+# Left on the disk for the games.
+RESERVE_BYTES = 50_000_000
+
+
+def next_folder_in(parent: Path, names: Iterable[str]) -> Path:
+    """Numbered after all that it holds, and after `names`, which may have been deleted from it."""
+    taken = (*names, *(path.name for path in parent.glob("*")))
+    return parent / str(max((int(name) for name in taken if name.isdecimal()), default=0) + 1)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from dartlit.domain.board import Board, board_named
 from dartlit.domain.games.game import Game
 from dartlit.inference.detector import Detector
 from dartlit.media.cameras import lasting_sources, shown_name
+from dartlit.media.fingerprint import fingerprint
 from dartlit.play.camera_scoring import CameraScoring
 from dartlit.play.cameras import inputs
 from dartlit.play.cameras.inputs import BROWSER, DEMO, LiveCameras, Recordings
@@ -17,7 +18,9 @@ from dartlit.play.cameras.rig import Rig
 from dartlit.play.games.history import History
 from dartlit.play.games.referee import Referee
 from dartlit.play.games.store import Store
-from dartlit.play.home import DATABASE, MODELS, PHOTOS
+from dartlit.play.home import DATABASE, MODELS, PHOTOS, SETS, UPLOADS
+from dartlit.play.learning.brought import BroughtSets, Uploads
+from dartlit.play.learning.coach import Coach
 from dartlit.play.learning.models import Models
 from dartlit.play.learning.photo_set import PhotoSet
 from dartlit.play.learning.pictures import Pictures
@@ -28,12 +31,18 @@ logger = logging.getLogger(__name__)
 
 class Session:
     def __init__(
-        self, home: Path, sources: Sequence[str], load: Callable[[Path], Detector], given: Path | None = None
+        self,
+        home: Path,
+        sources: Sequence[str],
+        load: Callable[[Path], Detector],
+        given: Path | None = None,
+        on_cpu: bool = True,
     ) -> None:
         """`sources` and the model `given` are those of the command line."""
         self.lock, self._choosing, self.version = threading.RLock(), threading.Lock(), 0
         self.store = Store(home / DATABASE)
-        self.models = Models(home / MODELS, self.store, load, given)
+        self.models = Models(home / MODELS, self.store, load, given, on_cpu)
+        self.sets, self.uploads = BroughtSets(home / SETS, self.store), Uploads(home / UPLOADS)
         self.photos = PhotoSet(home / PHOTOS, self.store, self.models.in_use.manifest.board)
         self.pictures, self.history = Pictures(self.photos, self.store), History(self.store.games.values())
         self.referee = Referee(self.store, self._on_game_change)
@@ -42,7 +51,7 @@ class Session:
         self.cameras: list[str] = []
         self._before_demo: list[str] = []
         self.rig: Rig | None = None
-        self.scoring = CameraScoring(self, [])
+        self.scoring, self.coach = CameraScoring(self, []), Coach(self)
         self.save()
 
     @property
@@ -64,9 +73,10 @@ class Session:
             self.store.change(cameras=tuple(lasting_sources(settings.cameras)), twenties=twenties)
         remembered = [key for key in self.store.settings.cameras if self._is_offered(key)]
         self._open_cameras(list(self._sources) or remembered)
+        self.coach.start()
 
     def close(self) -> None:
-        self.models.cancel()
+        self.coach.close()
         if self.rig:
             self.rig.close()
         with self.lock:
@@ -137,15 +147,9 @@ class Session:
         if self.rig:
             self.rig.use(self.model)
 
-    def improve(self) -> None:
-        self.photos.sync()
-        self.models.improve(
-            self.photos.folder, list(self.photos.rows.values()), self.changing, self.use_model
-        )
-
     def _open_cameras(self, chosen: Sequence[str]) -> None:
         names = [self._sources.get(key, key) for key in chosen]
-        recording = inputs.fingerprint(names) if any(map(inputs.is_recording, names)) else None
+        recording = fingerprint(names) if any(map(inputs.is_recording, names)) else None
         with self._choosing:
             # Not under the lock, which the old rig's thread may be waiting for.
             if self.rig:

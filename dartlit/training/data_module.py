@@ -47,7 +47,10 @@ class DartDataModule(LightningDataModule):
 
     def train_dataloader(self) -> DataLoader[Any]:
         keep_freed_memory()
-        plan, loading, rows = self._plan, self._loading, self.splits.train
+        plan, loading = self._plan, self._loading
+        rows = [
+            row for row in self.splits.train for _ in range(loading.person_weight if row.is_checked else 1)
+        ]
         dealing = loading.epoch_images or len(rows), plan.seed, *self._rank_of()
         sampler = SetSampler(rows, *dealing) if rows[0].of_set.name else DrawSampler(len(rows), *dealing)
         # Workers start on a resumed epoch before Lightning has restored its own count.

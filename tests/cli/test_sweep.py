@@ -133,7 +133,7 @@ def test_a_bad_metric_uses_up_no_trial(tmp_path, capsys, flags, message):
     ],
 )
 def test_the_default_space_suits_every_config(tmp_path, choice):
-    needs_photos = choice.endswith(("finetune", "adapt", "scratch", "scratch_point"))
+    needs_photos = choice.endswith(("finetune", "adapt", "self_train", "scratch", "scratch_point"))
     overrides = [choice, "init=starter"] + ["data.root=board"] * needs_photos
     point = read_space("default", {"seed": 0}, overrides).propose([])
     plan = plan_run(resolve(compose_config([*overrides, *as_overrides(point)])), tmp_path)

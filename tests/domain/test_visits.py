@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from dartlit.domain.fusion import Measurement, fuse
-from dartlit.domain.visits import Observation, Throw, Visits
+from dartlit.domain.visits import Fall, Observation, Throw, Visits
 
 QUIET = Observation(False)
 
@@ -21,10 +21,12 @@ def told(looks):
     for look in looks:
         cameras = enumerate(look if isinstance(look, list) else [look])
         for event in visits.update({camera: own for camera, own in cameras if own is not None}):
-            is_throw = isinstance(event, Throw)
-            words.append(
-                f"{event.visit}.{event.dart}@{event.xy_mm[0]:.0f}" if is_throw else f"out{len(event.throws)}"
-            )
+            if isinstance(event, Throw):
+                words.append(f"{event.visit}.{event.dart}@{event.xy_mm[0]:.0f}")
+            else:
+                words.append(
+                    f"fell{event.throw.dart}" if isinstance(event, Fall) else f"out{len(event.throws)}"
+                )
     return " ".join(words)
 
 
@@ -46,7 +48,14 @@ VISIT = "1.1@10 1.2@20 1.3@30"
             [*THREE, sees(stand=[1], gone=[2, 3]), sees(gone=[1, 2, 3])], f"{VISIT} out3", id="singly"
         ),
         pytest.param([*TWO, sees(tip(5), gone=[1, 2])], "1.1@10 1.2@20 out2 2.1@5", id="out and in"),
-        pytest.param([*TWO, sees(tip(30), stand=[2], gone=[1])], VISIT, id="one fell out"),
+        pytest.param(
+            [*TWO, sees(tip(30), stand=[2], gone=[1])], "1.1@10 1.2@20 fell1 1.3@30", id="knocked out"
+        ),
+        pytest.param(
+            [*TWO, *[sees(stand=[2], gone=[1])._replace(was_touched=False)] * 2],
+            "1.1@10 1.2@20 fell1",
+            id="fell out",
+        ),
         pytest.param([*ONE, sees(tip(20))], "1.1@10 1.2@20", id="hidden"),
         pytest.param([*THREE, sees(tip(40), stand=[1, 2, 3])], f"{VISIT} 1.4@40", id="a fourth"),
         pytest.param([*THREE, sees(tip(5), stand=[1, 2], gone=[3])], f"{VISIT} out3 2.1@5", id="left behind"),
@@ -67,6 +76,11 @@ ALL = [sees(tip(10, camera=camera)) for camera in range(3)]
         pytest.param([[*ALL[:2], sees(tip(60, camera=2))]], "1.1@10", id="one is far out"),
         pytest.param([[ALL[0], sees(tip(60, camera=1, evidence=1.5))]], "1.1@10", id="two disagree"),
         pytest.param([[ALL[0], QUIET, QUIET]], "", id="outvoted"),
+        pytest.param([[sees(tip(10, evidence=9)), QUIET, QUIET]], "", id="however sure"),
+        pytest.param([[sees(tip(10, evidence=9)), QUIET]], "1.1@10", id="hidden from the other"),
+        pytest.param(
+            [[sees(tip(10, camera=own, evidence=0.6)) for own in range(3)]], "", id="all see a knock"
+        ),
         pytest.param([[ALL[0], None, None]], "1.1@10", id="two are blocked"),
         pytest.param([[*ALL[:2], None], [None, None, ALL[2]]], "1.1@10", id="one is late"),
         pytest.param([ALL, [None, None, sees(tip(14, camera=2))]], "1.1@10 1.2@14", id="a close second dart"),

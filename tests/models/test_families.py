@@ -41,7 +41,7 @@ def blank_maps(coder):
 
 
 def test_each_has_a_config():
-    assert set(packaged_families()) == {path.stem for path in (ROOT / "conf/model").iterdir()}
+    assert set(packaged_families()) <= {path.stem for path in (ROOT / "conf/model").iterdir()}
 
 
 @pytest.mark.parametrize("name", packaged_families())

@@ -12,10 +12,10 @@ from dartlit import Scorer, score_darts
 from dartlit.cli.notebook import load_data
 from dartlit.data.synthetic.scene import draw_row
 from dartlit.domain.board import STANDARD_BOARD
-from dartlit.domain.framing import WHOLE, Box
+from dartlit.domain.framing import Box
 from dartlit.domain.verify import shows_board
 from dartlit.inference.detector import Detector
-from dartlit.models.point.tta import TtaVoteCoder
+from dartlit.models.point.coder import VoteCoder
 from dartlit.models.starter import EXPORT, STARTER, model_path
 from tests.games import darts, film_camera
 from tests.running import SAMPLE_MODEL, checkpoint, dartlit, events, photos, scalars
@@ -109,9 +109,9 @@ def test_a_part_of_a_pair_gives_the_tip_that_the_whole_does(tmp_path, flags):
     assert dartlit("export", "starter", "--before", *flags, "--output", tmp_path / "a.onnx") == 0
     model = Detector.load(tmp_path / "a.onnx")
     pair = np.dstack([film_camera().shoot(own) for own in (darts(0, 1), darts(0))])
-    (tip,) = model.select(model.detect_within(pair[..., :3], pair[..., 3:], WHOLE)).tips
+    (tip,) = model.select(model.detect_new(pair, model.run_pair(pair))).tips
     part = Box.around(tip + np.array([[-0.2, -0.25], [0.15, 0.15]]))
-    seen = model.select(model.detect_within(pair[..., :3], pair[..., 3:], part))
+    seen = model.select(model.detect_new(pair, model.run_pair(pair, part)))
     np.testing.assert_allclose(seen.tips, [tip], atol=1 / 640)
     # An export of one size sees the whole board all the same.
     assert (seen.calibration is None) == bool(flags)
@@ -119,7 +119,7 @@ def test_a_part_of_a_pair_gives_the_tip_that_the_whole_does(tmp_path, flags):
 
 def test_only_the_last_pass_over_an_uncropped_photo_takes_a_second_look(monkeypatch):
     refined = []
-    monkeypatch.setattr(TtaVoteCoder, "refine", lambda coder, found, *_: refined.append(found) or found)
+    monkeypatch.setattr(VoteCoder, "refine", lambda coder, found, *_: refined.append(found) or found)
     board = film_camera().shoot(darts(0))
     for photo in board, paste(clutter(1500, 900), board, (600, 90)):
         refined.clear()
@@ -155,6 +155,7 @@ def test_its_recipe_learns_and_a_run_that_is_carried_on_ends_as_if_planned_so(tm
     small = ["experiment=starter", "data.train_images=8", "data.val_images=2", "data.epoch_images=16"]
     small += ["data.input_size=256", "data.patches=6", "data.patch_size=96", "model.width=0.25"]
     small += ["schedule.warmup_steps=2", "schedule.cooldown=0.4", "trainer.log_every_n_steps=1"]
+    small += ["trainer.check_val_every_n_epoch=1"]
     planned, stopped = tmp_path / "planned", tmp_path / "stopped"
     assert dartlit("train", *small, "trainer.max_epochs=2", f"hydra.run.dir={planned}") == 0
     losses = scalars(planned, "train/loss")

@@ -57,12 +57,12 @@ def test_a_batch_at_800(overrides):
 
 
 def test_the_default_run_trains_on_patches_and_validates_on_the_same_whole_images():
-    assert first_batch().images.shape == (40, 160, 160, 3)
-    assert first_batch("data.input_size=256").images.shape == (2, 256, 256, 3)
+    assert first_batch().images.shape == (20, 160, 160, 3)
+    assert first_batch("data.input_size=256").images.shape == (1, 256, 256, 3)
     paired, plain = (load_data([own]) for own in ("model=tiny", "model=ssd"))
     assert paired.splits.val == plain.splits.val
     assert max(len(row.tips) for row in paired.splits.train) == 36
-    assert next(iter(paired.val_dataloader())).images.shape == (2, 800, 800, 3)
+    assert next(iter(paired.val_dataloader())).images.shape == (1, 800, 800, 3)
 
 
 @pytest.mark.parametrize("recipe", ["deepdarts_d1", "deepdarts_d2"])
@@ -122,6 +122,11 @@ def test_mixing_deals_every_patch_once_with_its_target():
     assert sorted(chain(*mixed)) == sorted(chain(*plain))
     assert all(len(set(mixed[0]) & set(batch)) > 2 for batch in plain[:3])
     assert mixed == patches_of("data.mixed_batches=3", "data.workers=2")
+
+
+def test_workers_make_the_next_group_of_batches_while_the_net_learns_from_this_one():
+    loader = data_module("model=point", "data.mixed_batches=24", "data.workers=2").train_dataloader()
+    assert loader.num_workers * loader.prefetch_factor >= 24
 
 
 def test_zoom_enlarges_what_is_trained_on_and_not_what_is_validated():

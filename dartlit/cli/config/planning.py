@@ -93,18 +93,20 @@ def resolve(config: DictConfig) -> Section:
 
 def with_absolute_paths(values: Section) -> Section:
     """So that the run can be resumed from any folder."""
-    for section, key in ((values, "init"), (values.get("data"), "root"), (values.get("data"), "images")):
-        if isinstance(section, dict) and section.get(key) is not None:
-            value = section[key]
-            if key == "init" and is_starter(Path(str(value))):
-                section[key] = str(STARTER)
-            else:
-                section[key] = list(map(_absolute, value)) if isinstance(value, list) else _absolute(value)
+    data = values.get("data")
+    for section, key in ((values, "init"), (data, "teachers"), (data, "root"), (data, "images")):
+        if isinstance(section, dict) and (value := section.get(key)) is not None:
+            absolute = _absolute_model if key in ("init", "teachers") else _absolute
+            section[key] = list(map(absolute, value)) if isinstance(value, list) else absolute(value)
     return values
 
 
 def _absolute(path: object) -> str:
     return str(Path(str(path)).expanduser().absolute())
+
+
+def _absolute_model(path: object) -> str:
+    return str(STARTER) if is_starter(Path(str(path))) else _absolute(path)
 
 
 def plan_new_run(overrides: Sequence[str], folder: Path) -> Plan:

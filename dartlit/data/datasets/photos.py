@@ -38,7 +38,7 @@ class PhotoSet:
     train_folders: Sequence[str] = ()
     val_folders: Sequence[str] = ()
     test_folders: Sequence[str] = ()
-    val_fraction: Annotated[float, Field(gt=0, lt=1)] = VAL_FRACTION
+    val_fraction: Annotated[float, Field(ge=0, lt=1)] = VAL_FRACTION
     on_bad: OnBad = "error"
     # Takes the split as it is stated, also where it parts a visit or validates on a model's labels.
     trust_split: bool = False
@@ -115,7 +115,7 @@ class PhotoSet:
         cause = f"split is empty: the usable rows of {files} are {counts}"
         if not splits.train:
             raise DartlitError(f"the training {cause}")
-        if not splits.val and by_people(splits.train):
+        if self.val_fraction and not splits.val and by_people(splits.train):
             raise DartlitError(f"the validation {cause}. It needs photos of other darts than training has")
 
 

@@ -13,6 +13,7 @@ from dartlit.data.labels.rows import Row
 from dartlit.data.labels.splits import Splits
 from dartlit.data.sample import Sample
 from dartlit.data.synthetic import scene as plain
+from dartlit.data.synthetic.crowded import crowded_rows
 from dartlit.data.synthetic.lifelike import scene as lifelike
 from dartlit.data.synthetic.lifelike.pairs import draw_sample
 from dartlit.domain.arrays import Pixels
@@ -45,10 +46,18 @@ class RenderedSet:
     train_darts: PositiveInt = 3
 
     def load(self, board: Board) -> tuple[Splits, Images]:
-        train = plain.invent_rows("train", self.train_images, self.render_seed, board, self.train_darts)
         val = plain.invent_rows("val", self.val_images, self.render_seed, board)
         test = plain.invent_rows("test", self.test_images, self.render_seed, board)
-        return Splits(train, val, test), RenderedImages(plain.draw_row, self.render_seed, board)
+        images = RenderedImages(plain.draw_row, self.render_seed, board)
+        return Splits(self._train_rows(board), val, test), images
+
+    def _train_rows(self, board: Board) -> list[Row]:
+        return plain.invent_rows("train", self.train_images, self.render_seed, board, self.train_darts)
+
+
+class CrowdedSet(RenderedSet):
+    def _train_rows(self, board: Board) -> list[Row]:
+        return crowded_rows(self.train_images, self.render_seed, board, self.train_darts)
 
 
 @dataclass(frozen=True)

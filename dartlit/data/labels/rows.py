@@ -27,6 +27,10 @@ FRACTION_RANGE = (-1.0, 2.0)
 MISSING_POINTS = ((0, 0), (-1, -1))
 # How `labelled_by` starts in a row whose points no person has placed.
 MODEL_LABELLED = "model-labelled"
+# Of a row that a person has seen and left as it was.
+ACCEPTED = f"{MODEL_LABELLED}, accepted in dartlit label"
+# A number from 0 to 1 follows.
+TEACHER_LABELLED = f"{MODEL_LABELLED} by a teacher, certainty"
 
 _MOST_LISTED = 50
 _SPLITS: dict[str, SplitName] = {
@@ -80,6 +84,8 @@ class Row:
     # A name that it shares with the other photos of its visit, and with its near-copies.
     visit: str | None = field(default=None, compare=False)
     of_set: SetFacts = field(default=SetFacts(), compare=False)
+    # Places at which a teacher could not tell whether there is a dart.
+    unsure: tuple[Point, ...] = field(default=(), compare=False)
 
     @property
     def path(self) -> str:
@@ -118,6 +124,17 @@ class Row:
     @property
     def is_model_labelled(self) -> bool:
         return (self.labelled_by or "").strip().lower().startswith("model")
+
+    @property
+    def is_checked(self) -> bool:
+        """Whether a person has made it, or has accepted it."""
+        return not self.is_model_labelled or self.labelled_by == ACCEPTED
+
+    @property
+    def certainty(self) -> float | None:
+        """None for any row but a teacher's."""
+        stated = re.fullmatch(rf"{TEACHER_LABELLED} (\d\.\d+)", self.labelled_by or "")
+        return float(stated[1]) if stated else None
 
     @property
     def keypoints(self) -> Keypoints:

@@ -92,7 +92,7 @@ def split_rows(
     if "train" not in by_folder:
         splits.train.extend(spare)
         splits.train.sort(key=lambda row: (row.name, row.folder))
-    if not splits.val:
+    if val_fraction and not splits.val:
         candidates = grouped(splits.train, groups or {})
         if groups is not None:
             candidates = [group for group in candidates if by_people(group)]

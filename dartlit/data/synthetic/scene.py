@@ -9,7 +9,7 @@ from dartlit.data.labels.rows import Row, SplitName
 from dartlit.data.synthetic.camera import Camera, random_calibration
 from dartlit.data.synthetic.darts import draw_dart
 from dartlit.data.synthetic.face import STYLES, draw_face, face_to_board, wall_colour
-from dartlit.domain.arrays import Pixels
+from dartlit.domain.arrays import Floats, Pixels
 from dartlit.domain.board import Board, polar_to_board
 from dartlit.domain.homography import fit_homography, project
 
@@ -23,13 +23,19 @@ def invent_rows(split: SplitName, count: int, seed: int, board: Board, most_dart
     for index in range(count):
         calibration = random_calibration(rng, board)
         darts = rng.choice(len(chances), p=chances)
-        radii = 1.08 * board.double_outer_mm * rng.random(darts) ** 0.6
-        tips_mm = polar_to_board(radii, rng.uniform(0, 360, darts))
-        tips = project(fit_homography(board.calibration_mm, calibration), tips_mm)
-        points = tuple((x, y) for x, y in np.vstack([calibration, tips]).round(6).tolist())
-        name = f"{index:06d}.jpg"
-        rows.append(Row(f"{split}-{index}", split, name, points[:4], points[4:], None, split, "renderer"))
+        rows.append(rendered_row(split, index, calibration, random_tips_mm(rng, darts, board), board))
     return rows
+
+
+def random_tips_mm(rng: np.random.Generator, count: int, board: Board) -> Floats:
+    radii = 1.08 * board.double_outer_mm * rng.random(count) ** 0.6
+    return polar_to_board(radii, rng.uniform(0, 360, count))
+
+
+def rendered_row(split: SplitName, index: int, calibration: Floats, tips_mm: Floats, board: Board) -> Row:
+    tips = project(fit_homography(board.calibration_mm, calibration), tips_mm)
+    points = tuple((x, y) for x, y in np.vstack([calibration, tips]).round(6).tolist())
+    return Row(f"{split}-{index}", split, f"{index:06d}.jpg", points[:4], points[4:], None, split, "renderer")
 
 
 def draw_row(row: Row, size: int, seed: int, board: Board) -> Pixels:

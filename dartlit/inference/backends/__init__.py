@@ -18,7 +18,7 @@ class Backend(Protocol):
     manifest: Manifest
     # Of the maps, where the file states them.
     stated_shapes: list[tuple[int, ...]] | None = None
-    # Whether it takes a part of a pair too.
+    # Whether it takes images smaller than the input too.
     any_size: bool = False
 
     def run(self, image: Pixels) -> list[Floats]:
@@ -36,7 +36,9 @@ class TwoGraphs(Backend):
         self.manifest = single.manifest.model_copy(update={"input": form})
 
     def run(self, image: Pixels) -> list[Floats]:
-        return (self._single if image.shape[2] == 3 else self._pair()).run(image)
+        if image.shape == (self.manifest.input.size,) * 2 + (3,):
+            return self._single.run(image)
+        return self._pair().run(image)
 
 
 def ncnn_files(path: Path) -> tuple[Path, Path]:

@@ -98,10 +98,15 @@ class NcnnBackend(Backend):
             )
 
     def run(self, image: Pixels) -> list[Floats]:
-        planes = np.vstack([self.manifest.input.prepare(picture)[0] for picture in split_pair(image)])
+        pictures, outputs = split_pair(image), self._outputs
+        if self.manifest.input.before and len(pictures) == 1:
+            # It stands as its own picture before. A net with two inputs has one map of its own.
+            pictures, outputs = pictures * 2, outputs[:1]
+        planes = np.vstack([self.manifest.input.prepare(picture)[0] for picture in pictures])
         with self._net.create_extractor() as extractor:
-            extractor.input(INPUT_NAME, ncnn.Mat(planes))
-            statuses, blobs = zip(*map(extractor.extract, self._outputs), strict=True)
+            # A copy: ncnn crashes where a first layer works in place on memory that is not its own.
+            extractor.input(INPUT_NAME, ncnn.Mat(planes).clone())
+            statuses, blobs = zip(*map(extractor.extract, outputs), strict=True)
             if any(statuses):
                 raise DartlitError(f"{self._path} does not fit its manifest: ncnn cannot run it at that size")
             # With no detections, ncnn's layers give their own input, or nothing.

@@ -3,7 +3,7 @@
 from typing import Literal, TypeAlias, TypedDict
 
 from dartlit.domain.board import Board
-from dartlit.domain.visits import Takeout, Throw
+from dartlit.domain.visits import Fall, Takeout, Throw
 from dartlit.domain.warnings import WarningCode
 from dartlit.domain.wires import nearest_wire
 from dartlit.inference.record import Geometry
@@ -33,16 +33,24 @@ class ThrowEvent(When):
     runner_up: str
 
 
+class FallEvent(When):
+    event: Literal["fall"]
+    visit: int
+    dart: int
+
+
 class TakeoutEvent(When):
     event: Literal["takeout"]
     visit: int
     total: int
 
 
-Event: TypeAlias = BoardEvent | ThrowEvent | TakeoutEvent
+Event: TypeAlias = BoardEvent | ThrowEvent | FallEvent | TakeoutEvent
 
 
-def event_of(happened: Throw | Takeout, when: When, board: Board) -> ThrowEvent | TakeoutEvent:
+def event_of(happened: Throw | Fall | Takeout, when: When, board: Board) -> Event:
+    if isinstance(happened, Fall):
+        return {"event": "fall", **when, "visit": happened.throw.visit, "dart": happened.throw.dart}
     if isinstance(happened, Takeout):
         total = sum(board.score_at(*_place(throw)).value for throw in happened.throws)
         return {"event": "takeout", **when, "visit": happened.visit, "total": total}

@@ -1,37 +1,20 @@
 """Whether a camera's picture moves, and whether it has changed. This is all the work on most frames."""
 
-from typing import NamedTuple
+from collections import deque
 
 import cv2
 import numpy as np
 
 from dartlit.domain.arrays import Pixels
-from dartlit.domain.framing import Box
+from dartlit.inference.difference import Thumbnail, differing
 
-SIDE = 192
 _STILL_SECONDS = 0.12
 # A picture that never settles, such as that of a camera held by hand, is looked at this often.
 _PATIENCE_SECONDS = 2.0
-# A pixel differs by a tenth of its brightness, or by several times what noise does to the average one.
-_LEAST_STEP, _OVER_NOISE, _LEAST_PIXELS = 12, 7, 4
-_MOST_NOISE = 5
-_NEIGHBOURHOOD, _DARK, _EVEN = 21, 20, 110
-
-
-class Thumbnail(NamedTuple):
-    # Each pixel as a share of the light around it, so that exposure, flicker and soft shadows drop out.
-    contrast: Pixels
-    light: Pixels
-
-
-def thumbnail(grey: Pixels, window: Box) -> Thumbnail:
-    full = np.array(grey.shape[::-1])
-    step = window.size * full / (2 * SIDE)
-    warp = np.column_stack([np.diag(step), window.corner * full + step / 2 - 0.5])
-    cut = cv2.warpAffine(grey, warp, (2 * SIDE,) * 2, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
-    small = cv2.convertScaleAbs(cv2.pyrDown(cut), alpha=1 - _DARK / 255, beta=_DARK)
-    light = cv2.blur(small, (_NEIGHBOURHOOD,) * 2)
-    return Thumbnail(cv2.divide(small, light, scale=_EVEN), light)
+# Some streams send frames only while the picture moves. It has stopped once so many are overdue.
+_OVERDUE_FRAMES, _MOST_OVERDUE_SECONDS, _RECENT_FRAMES = 2.5, 1.0, 40
+# Of the watched pixels. A hand moves more between two frames than a dart does.
+_HAND_SHARE = 0.02
 
 
 class MotionGate:
@@ -41,34 +24,47 @@ class MotionGate:
         self._still: Thumbnail | None = None
         self._seen: Thumbnail | None = None
         self._latest: Thumbnail | None = None
-        self._still_since = self._calm_at = 0.0
+        self._still_since = self._calm_at = self._fed_at = 0.0
+        self._intervals = deque[float](maxlen=_RECENT_FRAMES)
         self.settled = self.changed = False
+        # Whether something as large as a hand has moved since the last look.
+        self.was_touched = False
+
+    @property
+    def overdue_at(self) -> float:
+        """When the latest frame counts as settled, if no other has come by then."""
+        interval = sorted(self._intervals)[len(self._intervals) // 4] if self._intervals else np.inf
+        return self._fed_at + min(max(_OVERDUE_FRAMES * interval, _STILL_SECONDS), _MOST_OVERDUE_SECONDS)
 
     def feed(self, thumb: Thumbnail, time: float) -> None:
         if self._still is None:
-            self._calm_at = time
-        if self._differ(thumb, self._still):
-            self._still, self._still_since = thumb, time
-        still = time - self._still_since >= _STILL_SECONDS
-        self.settled = still or time - self._calm_at >= _PATIENCE_SECONDS
-        self.changed = self.settled and self._differ(thumb, self._seen)
-        if still or (self.settled and not self.changed):
-            self._calm_at = time
-        self._latest = thumb
+            self._still, self._still_since, self._calm_at = thumb, time, time
+        else:
+            self._intervals.append(time - self._fed_at)
+            if moved := len(differing(thumb, self._still, self._watched)):
+                self._still, self._still_since = thumb, time
+                self.was_touched |= moved > _HAND_SHARE * cv2.countNonZero(self._watched)
+        self._latest, self._fed_at = thumb, time
+        self._judge(time, time - self._still_since >= _STILL_SECONDS)
+
+    def wait(self, time: float) -> None:
+        """No frame has come."""
+        if not self.settled and time >= self.overdue_at:
+            self._judge(time, is_still=True)
 
     def mark_seen(self, time: float) -> None:
         self._seen, self._calm_at, self.changed = self._latest, time, False
 
     def forget(self) -> None:
-        """The next settled picture counts as changed."""
-        self._seen = None
+        """The picture counts as changed, once it has settled."""
+        self._seen, self.changed = None, self.settled
 
-    def _differ(self, thumb: Thumbnail, other: Thumbnail | None) -> bool:
-        if other is None:
-            return True
-        steps = cv2.absdiff(thumb.contrast, other.contrast)
-        # Noise is the same in the dark, in grey levels and not as a share.
-        levels = cv2.multiply(steps, thumb.light, scale=4 / _EVEN)
-        noise = min(cv2.mean(levels, self._watched)[0], 4 * _MOST_NOISE)
-        differing = (steps > _LEAST_STEP) & (levels > _OVER_NOISE * noise) & self._watched
-        return int(np.count_nonzero(differing)) >= _LEAST_PIXELS
+    def _judge(self, time: float, is_still: bool) -> None:
+        if self._latest is None:
+            return
+        self.settled = is_still or time - self._calm_at >= _PATIENCE_SECONDS
+        self.changed = self.settled and (
+            self._seen is None or len(differing(self._latest, self._seen, self._watched)) > 0
+        )
+        if is_still or (self.settled and not self.changed):
+            self._calm_at = time

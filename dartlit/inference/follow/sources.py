@@ -19,6 +19,8 @@ from dartlit.media.read import ImageError
 
 MOST_SOURCES = 8
 _POLL_SECONDS = 0.2
+# A video's last picture stays for this long, so that it can settle.
+_LAST_SECONDS = 1.4
 
 logger = logging.getLogger(__name__)
 
@@ -37,17 +39,17 @@ class Sources:
         kinds = {_kind_of(name) for name in names}
         if len(kinds) > 1:
             raise UsageError(f"the sources must be of one kind, and these are {' and '.join(sorted(kinds))}")
-        self._names, self._kind, self.failures = names, kinds.pop(), 0
+        self._names, self.kind, self.failures = names, kinds.pop(), 0
 
     def __iter__(self) -> Iterator[Step]:
-        return {"cameras": self._cameras, "folders": self._folders, "videos": self._videos}[self._kind]()
+        return {"cameras": self._cameras, "folders": self._folders, "videos": self._videos}[self.kind]()
 
     def check(self) -> None:
         """Raises where a recording has no first picture."""
         for name in self._names:
-            if self._kind == "videos":
+            if self.kind == "videos":
                 next(timed_frames(Path(name)), None)
-            elif self._kind == "folders":
+            elif self.kind == "folders":
                 _stills_in(name)
 
     def _cameras(self) -> Iterator[Step]:
@@ -63,7 +65,7 @@ class Sources:
             for camera in cameras:
                 if not camera.latest:
                     logger.warning("Warning: %s. Going on without it until it answers", camera.trouble)
-            yield from filter(None, live_steps(cameras, arrived))
+            yield from live_steps(cameras, arrived)
 
     def _videos(self) -> Iterator[Step]:
         def stamped(index: int) -> Iterator[tuple[float, int, object]]:
@@ -79,6 +81,8 @@ class Sources:
             number += 0 in frames
             when = When(frame=max(number, 0), time=round(seconds, 3))
             yield Step([frames.get(index) for index in range(len(self._names))], when)
+        if number >= 0:
+            yield Step([None] * len(self._names), When(frame=number, time=round(seconds + _LAST_SECONDS, 3)))
 
     def _folders(self) -> Iterator[Step]:
         folders = [_stills_in(name) for name in self._names]
@@ -99,8 +103,8 @@ class Sources:
         logger.error("error: %s", error)
 
 
-def live_steps(cameras: Sequence[Camera], arrived: threading.Event) -> Iterator[Step | None]:
-    """Endless. Each step has the frames that have come since the last, and is None where none has."""
+def live_steps(cameras: Sequence[Camera], arrived: threading.Event) -> Iterator[Step]:
+    """Endless. Each step has the frames that have come since the last. Time passes without them too."""
     start, taken = time.monotonic(), [-1] * len(cameras)
     while True:
         arrived.wait(_POLL_SECONDS)
@@ -112,7 +116,7 @@ def live_steps(cameras: Sequence[Camera], arrived: threading.Event) -> Iterator[
         ]
         taken = [newest.number if newest else -1 for newest in latest]
         when = When(frame=max(taken[0], 0), time=round(time.monotonic() - start, 3))
-        yield Step(frames, when) if any(frame is not None for frame in frames) else None
+        yield Step(frames, when)
 
 
 def _stills_in(folder: str) -> list[Path]:

@@ -9,8 +9,9 @@ from dartlit.domain.framing import WHOLE, Box
 from dartlit.domain.orientation import Turn
 from dartlit.domain.visits import Visits
 from dartlit.inference.detector import Detector
+from dartlit.inference.difference import thumbnail
 from dartlit.inference.follow.events import BoardEvent, Event, When, event_of
-from dartlit.inference.follow.motion import MotionGate, thumbnail
+from dartlit.inference.follow.motion import MotionGate
 from dartlit.inference.follow.placement import Placement, median_board
 from dartlit.inference.follow.state import BoardView, CameraState, FollowerState
 from dartlit.inference.follow.watcher import Watcher
@@ -58,6 +59,7 @@ class Tracker:
         self._feeds = [_Feed(watcher) for watcher in self.watchers]
         self._announced: dict[int, Placement] = {}
         self._due_since: float | None = None
+        self._frame = 0
         self._latest: dict[int, object] = {}
 
     @property
@@ -98,9 +100,25 @@ class Tracker:
         time = when["time"]
         if time is None:
             return self._look({camera: own for camera, own in enumerate(frames) if own is not None}, [], when)
+        events = self._catch_up(time)
         for feed, frame in zip(self._feeds, frames, strict=True):
             if frame is not None:
                 feed.take(frame, time)
+        self._frame = when["frame"]
+        return events + self._look_if_due(time)
+
+    def _catch_up(self, time: float) -> list[Event]:
+        """A picture that stays has settled, even if no frame says so."""
+        events = []
+        for feed in sorted(self._feeds, key=lambda feed: feed.gate.overdue_at):
+            if not feed.gate.settled and feed.frame is not None and (at := feed.gate.overdue_at) < time:
+                feed.gate.wait(at)
+                events += self._look_if_due(at)
+        if self._due_since is not None and self._due_since + _WAIT_SECONDS < time:
+            events += self._look_if_due(self._due_since + _WAIT_SECONDS)
+        return events
+
+    def _look_if_due(self, time: float) -> list[Event]:
         live = [feed for feed in self._feeds if time - feed.time < _SILENT_SECONDS]
         due = [feed for feed in live if feed.is_due(time)]
         if not due:
@@ -108,9 +126,10 @@ class Tracker:
             return []
         self._due_since = time if self._due_since is None else self._due_since
         awaited = [feed for feed in live if feed not in due and feed.watcher.placement]
-        if awaited and time - self._due_since < _WAIT_SECONDS:
+        if awaited and time < self._due_since + _WAIT_SECONDS:
             return []
         quiet = [feed.watcher for feed in awaited if feed.gate.settled]
+        when = When(frame=self._frame, time=round(time, 3))
         events = self._look({feed.watcher.camera: feed.frame for feed in due}, quiet, when)
         for feed in due:
             feed.mark_seen(time)
@@ -119,20 +138,24 @@ class Tracker:
 
     def _state_of(self, watcher: Watcher) -> CameraState:
         placement, seen = watcher.placement, watcher.unchanged()
-        if placement is None or watcher.backdrop is None:
+        if placement is None or watcher.before is None:
             return CameraState()
         in_frames = placement.calibration_px, placement.size, placement.warnings
         is_up_to_date = seen is not None and all(
             watcher.camera in throw.witnesses and seen.standing.get(throw.serial, True)
             for throw in self.visits.throws
         )
-        board = BoardView(*in_frames, watcher.backdrop.before, placement.projection)
+        board = BoardView(*in_frames, watcher.before, placement.projection)
         return CameraState(board, watcher.blocked_since is not None, is_up_to_date)
 
     def _look(self, frames: dict[int, object], quiet: list[Watcher], when: When) -> list[Event]:
         photos = {camera: as_photo(frame, self.model.manifest.input.size) for camera, frame in frames.items()}
         seen = {watcher.camera: watcher.unchanged() for watcher in quiet}
-        seen |= {camera: self.watchers[camera].observe(own, when["time"]) for camera, own in photos.items()}
+        for camera, photo in photos.items():
+            gate = self._feeds[camera].gate
+            if observed := self.watchers[camera].observe(photo, when["time"], self.visits.throws):
+                seen[camera] = observed._replace(was_touched=gate.was_touched or when["time"] is None)
+                gate.was_touched = False
         happened = self.visits.update({camera: own for camera, own in seen.items() if own is not None})
         events: list[Event] = []
         for camera in photos:

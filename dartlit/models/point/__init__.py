@@ -13,7 +13,6 @@ from dartlit.models.family import BackboneFamily
 from dartlit.models.point.barrel_coder import BarrelCoder
 from dartlit.models.point.board_fit import roll_of
 from dartlit.models.point.coder import STRIDE, VoteCoder
-from dartlit.models.point.tta import TtaVoteCoder
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -71,8 +70,8 @@ class Point(BackboneFamily):
         )
 
     def coder(self, input_size: int) -> VoteCoder:
-        kind = BarrelCoder if self.design == "barrels" else TtaVoteCoder if self.second_look else VoteCoder
-        return kind(input_size, self.box_size, self.roll_degrees or 0.0)
+        kind = BarrelCoder if self.design == "barrels" else VoteCoder
+        return kind(input_size, self.box_size, self.roll_degrees or 0.0, self.second_look)
 
     def fitted_to(self, boards: Sequence[Floats]) -> Self:
         if self.roll_degrees is not None:

@@ -1,5 +1,6 @@
 """Every cell on the front of a dart votes for its tip, which is then found even where it is hidden."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -7,9 +8,11 @@ import numpy as np
 
 from dartlit.data.sample import Darts, DartState, Sample
 from dartlit.domain.arrays import Floats, Places
+from dartlit.domain.detections import DART, Detections, Gaussians
 from dartlit.models.point.axes import as_places, cell_centres, distances_to, in_sight, nearness
 from dartlit.models.point.coder import CHANNELS, FAR, NEAR, TIP, TIP_OFFSET, VoteCoder
 from dartlit.models.point.mean_shift import cast_votes, gather_votes
+from dartlit.models.point.second_look import View
 
 # The map has three more channels, for the precision of a vote for a tip.
 PRECISION = slice(CHANNELS, CHANNELS + 3)
@@ -17,12 +20,16 @@ PRECISION = slice(CHANNELS, CHANNELS + 3)
 TIP_ALONE = CHANNELS
 # The channels of a pair's third map.
 WENT, COVERED = 0, 1
+_LEAST_WENT = 0.05
 # A dart's front is its point and this share of its barrel, up to this many cells.
 _BARREL_SHARE, _REACH = 0.3, 7.0
 
 
 @dataclass(frozen=True)
 class BarrelCoder(VoteCoder):
+    # A mirror image or a quarter turn would tell this net nothing new.
+    views = View(1.0, 45.0), View(1.35, 15.0)
+
     @property
     def outputs(self) -> dict[str, tuple[int, ...]]:
         return {"votes": (PRECISION.stop, self.grid, self.grid)}
@@ -74,6 +81,13 @@ class BarrelCoder(VoteCoder):
         sharp[0] = 2
         return np.vstack([super()._as_map(target)[:CHANNELS], sharp])
 
-    def tips(self, head: Floats) -> tuple[Floats, Floats]:
-        tips = gather_votes(cast_votes(head[TIP], head[TIP_OFFSET], head[PRECISION]))
-        return tips.xy / head.shape[-1], tips.confidences
+    def tips(self, head: Floats) -> Detections:
+        tips, grid = gather_votes(cast_votes(head[TIP], head[TIP_OFFSET], head[PRECISION])), head.shape[-1]
+        covariances = np.linalg.inv(tips.precisions) / grid**2
+        return Gaussians(tips.xy / grid, tips.confidences, np.full(len(tips.xy), DART), covariances)
+
+    def decode_changes(self, maps: Sequence[Floats]) -> tuple[Detections, Floats]:
+        chances = 1 / (1 + np.exp(-maps[0]))
+        rows, columns = np.nonzero(chances[WENT] > _LEAST_WENT)
+        cells = (np.column_stack([columns, rows]) + 0.5) / chances.shape[-1]
+        return Detections.of_darts(cells, chances[WENT, rows, columns]), chances[COVERED]

@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from dartlit.data.sample import Darts, DartState, Sample
-from dartlit.domain.arrays import Floats, Ints
-from dartlit.domain.detections import CALIBRATION_CLASSES, DART, Detections, Keypoints
-from dartlit.models.coder import Coder, frame_keypoints
+from dartlit.domain.arrays import Floats, Ints, Pixels
+from dartlit.domain.detections import CALIBRATION_CLASSES, DART, Detections, Gaussians, Keypoints, suppress
+from dartlit.domain.selection import Selection
+from dartlit.models.coder import Coder, RunNet, frame_keypoints
+from dartlit.models.point.axes import cell_centres
 from dartlit.models.point.board_fit import CORNER_KINDS, BoardFit, Corners, fit_board, landmarks_of
 from dartlit.models.point.hough import cast_votes, count_votes
+from dartlit.models.point.second_look import View, look_again, tiles_in
 
 STRIDE = 8
 # The map's channels. Nearness is to a tip, to a corner of either kind, and to the bull. Offsets are in cells.
@@ -23,11 +27,19 @@ NEAR, FAR = 0.8, 1.6
 # In radii of the double ring. What looks like a tip beyond it is furniture, and would take a dart's place.
 _RIM = 1.4
 _MOST_BULLS = 2
+# The tips that get a second look: from this confidence, and this many beyond those that can count.
+_WORTH_A_LOOK, _RUNNERS_UP = 0.3, 1
+# In the place of a nearness, in the cells this near an unsure tip.
+IGNORED, _IGNORED_CELLS = -1.0, 2.5
 
 
 @dataclass(frozen=True)
 class VoteCoder(Coder):
+    # For the second look. This net may know darts from one side only.
+    views: ClassVar[Sequence[View]] = View(1.0, 5.0), View(1.1, -5.0)
+
     roll_degrees: float = 0.0
+    second_look: bool = False
 
     @property
     def grid(self) -> int:
@@ -66,6 +78,13 @@ class VoteCoder(Coder):
         self.mark_darts(of_new, sample.darts.that(DartState.CAME))
         return [of_new]
 
+    def ignore(self, target: Floats, places: Floats) -> None:
+        """Around these, the target's first channel teaches neither a dart nor background."""
+        distances = np.abs(self.grid * (places @ [1, 1j])[:, None, None] - cell_centres(self.grid)).min(
+            axis=0
+        )
+        target[0, (distances < _IGNORED_CELLS) & (target[0] == 0)] = IGNORED
+
     def read_targets(self, targets: Sequence[Floats]) -> Detections:
         return self.decode([self._as_map(targets[0])], 0.5)
 
@@ -75,22 +94,33 @@ class VoteCoder(Coder):
         logits[NEARNESS] = np.log(nearness / (1 - nearness))
         return logits
 
-    def tips(self, head: Floats) -> tuple[Floats, Floats]:
-        """As fractions of the image, and their confidences."""
-        return _points(head, TIP, TIP_OFFSET)
+    def tips(self, head: Floats) -> Detections:
+        return Detections.of_darts(*_points(head, TIP, TIP_OFFSET))
 
     def decode(self, maps: Sequence[Floats], least_confidence: float) -> Detections:
         """The tips, and the four calibration points of the board that fits the landmarks."""
         (head,) = maps
-        xy, confidences = self.tips(head)
-        classes = np.full(len(xy), DART)
+        found = self.tips(head)
         if board := self._fit_board(head):
-            on_board = board.radii_of(xy) < _RIM
-            xy, confidences, classes = xy[on_board], confidences[on_board], classes[on_board]
-            xy = np.vstack([xy, board.calibration])
-            confidences = np.append(confidences, [board.confidence] * len(CALIBRATION_CLASSES))
-            classes = np.append(classes, CALIBRATION_CLASSES)
-        return Detections(xy, confidences, classes)[confidences >= least_confidence]
+            found = found[board.radii_of(found.xy) < _RIM]
+            points = Detections(
+                board.calibration, np.full(4, board.confidence), np.array(CALIBRATION_CLASSES)
+            )
+            found = Gaussians.pool([found.as_gaussians(), points.as_gaussians()])
+        return found[found.confidences >= least_confidence]
+
+    def refine(
+        self, detections: Detections, image: Pixels, maps: Sequence[Floats], selection: Selection, run: RunNet
+    ) -> Detections:
+        if not self.second_look:
+            return detections
+        found = suppress(detections, self.overlaps, selection.nms_iou).as_gaussians()
+        darts = np.flatnonzero((found.classes == DART) & (found.confidences >= _WORTH_A_LOOK))
+        darts = darts[: min(selection.max_darts + _RUNNERS_UP, tiles_in(self.input_size) // len(self.views))]
+        if not len(darts):
+            return detections
+        others = np.delete(np.arange(len(found)), darts)
+        return Gaussians.pool([look_again(found[darts], image, self.views, run, self.tips), found[others]])
 
     def _fit_board(self, head: Floats) -> BoardFit | None:
         xy, confidences = zip(

@@ -10,7 +10,7 @@ from torch.nn import functional
 from dartlit.common.ranges import Weight
 from dartlit.models.coder import Coder
 from dartlit.models.point.barrel_coder import PRECISION, TIP_ALONE, BarrelCoder
-from dartlit.models.point.coder import CORNER, LANDMARK_OFFSET, NEARNESS, TIP, TIP_OFFSET
+from dartlit.models.point.coder import CORNER, IGNORED, LANDMARK_OFFSET, NEARNESS, TIP, TIP_OFFSET
 from dartlit.models.point.precision import LOG_SHARPNESS, unit_precision
 from dartlit.models.point.whole_dart import whole_dart_loss
 
@@ -33,13 +33,15 @@ class VoteLoss:
     def __call__(self, maps: Sequence[Tensor], targets: Sequence[Tensor], coder: Coder) -> dict[str, Tensor]:
         raw, wanted = maps[0].float(), targets[0]
         barrels = isinstance(coder, BarrelCoder)
-        if barrels and wanted[:, TIP_ALONE].any():
+        if barrels and (wanted[:, TIP_ALONE].any() or (wanted[:, TIP] == IGNORED).any()):
             wanted = _with_own_barrels(raw.detach(), wanted)
+        is_taught = wanted[:, NEARNESS] != IGNORED
+        wanted = torch.cat([wanted[:, NEARNESS].clamp(min=0), wanted[:, NEARNESS.stop :]], dim=1)
         entropy = functional.binary_cross_entropy_with_logits(
             raw[:, NEARNESS], wanted[:, NEARNESS], reduction="none"
         )
         alarms = raw[:, NEARNESS].detach().sigmoid() * (wanted[:, NEARNESS] == 0)
-        entropy = entropy * (1 + _FALSE_ALARM * alarms)
+        entropy = is_taught * entropy * (1 + _FALSE_ALARM * alarms)
         terms = {}
         for name, weight, channels, offset in (
             ("tip", 1.0, slice(TIP, CORNER), TIP_OFFSET),
@@ -75,7 +77,10 @@ def _surprise(misses: Tensor, raw: Tensor) -> Tensor:
 
 
 def _with_own_barrels(raw: Tensor, wanted: Tensor) -> Tensor:
-    """A photo's labels do not say where the barrels are, so a cell that votes for such a tip may do so."""
+    """A photo's labels do not say where the barrels are, so a cell that votes for such a tip may do so.
+
+    One that votes for an unsure tip is ignored, as that tip is.
+    """
     grid = raw.shape[-1]
     steps = torch.arange(grid, device=raw.device)
     cells = torch.stack(torch.meshgrid(steps, steps, indexing="xy"))
@@ -84,7 +89,8 @@ def _with_own_barrels(raw: Tensor, wanted: Tensor) -> Tensor:
     there = wanted.flatten(2).gather(2, index).view_as(wanted)
     own = raw[:, TIP].sigmoid() * there[:, TIP_ALONE]
     adopted = wanted.clone()
-    adopted[:, TIP] = torch.maximum(wanted[:, TIP], own)
+    is_ignored = (wanted[:, TIP] == IGNORED) | (wanted[:, TIP] == 0) & (there[:, TIP] == IGNORED)
+    adopted[:, TIP] = torch.where(is_ignored, IGNORED, torch.maximum(wanted[:, TIP], own))
     is_barrel = (wanted[:, TIP, None] == 0) & (own[:, None] > 0)
     adopted[:, TIP_OFFSET] = torch.where(
         is_barrel, landed - cells + there[:, TIP_OFFSET], wanted[:, TIP_OFFSET]

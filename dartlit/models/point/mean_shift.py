@@ -56,7 +56,7 @@ def gather_votes(votes: Votes) -> Votes:
             # From 0 at the threshold, so that a vote on it cannot jolt a tip.
             weights = (left - _LEAST_NEARNESS).clip(0) * agreement
             weights[first] += 1e-9
-            precision = np.tensordot(weights, votes.precisions, 1)
+            precision = (weights @ votes.precisions.reshape(-1, 4)).reshape(2, 2)
             xy = np.linalg.solve(precision, weights @ pulls)
         confidence = np.sort(left * agreement)[-_WITNESSES:].sum() / _WITNESSES
         # The votes see the same pixels, so together they are no surer than one.

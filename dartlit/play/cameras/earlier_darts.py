@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dartlit.domain.arrays import Floats
-from dartlit.play.cameras.crops import Crop, look_alike
+from dartlit.inference.follow.crops import Crop, look_alike
 
 # A tip that the model finds this near a scored dart is that dart's.
 _SAME_DART_MM = 25.0

@@ -1,10 +1,8 @@
 """The cameras that a game can be played with: devices, streams, browsers, recordings and the demo."""
 
-import hashlib
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,7 +12,6 @@ from dartlit.domain.board import STANDARD_BOARD
 from dartlit.inference.follow.sources import Sources, Step, live_steps
 from dartlit.media.cameras import Camera, Connect, connection_to, is_live, shown_name
 from dartlit.media.device_list import list_devices
-from dartlit.media.files import media_in
 
 DEMO, BROWSER = "demo", "browser:"
 _DEMO_VISITS, _DEMO_SEED, _DEMO_RATE, _DEMO_SIDE = 200, 14, 10, 720
@@ -22,7 +19,6 @@ _DEMO_VISITS, _DEMO_SEED, _DEMO_RATE, _DEMO_SIDE = 200, 14, 10, 720
 _DEMO_SLOWER = 2.0
 _STILL_SECONDS = 2.0
 _LISTED_SECONDS = 3
-_FINGERPRINT_BYTES = 65_536
 
 
 class LiveCameras:
@@ -30,7 +26,7 @@ class LiveCameras:
         self.names, self._arrived = names, threading.Event()
         self._cameras = [Camera(title_of(name), _connect(name), self._arrived) for name in names]
 
-    def steps(self) -> Iterator[Step | None]:
+    def steps(self) -> Iterator[Step]:
         return live_steps(self._cameras, self._arrived)
 
     def problem(self, camera: int) -> str | None:
@@ -72,16 +68,6 @@ class Recordings:
 
 def is_recording(name: str) -> bool:
     return not (name == DEMO or name.startswith(BROWSER) or is_live(name))
-
-
-def fingerprint(recordings: Sequence[str]) -> str:
-    """The same for a recording that was moved, renamed or copied."""
-    digest = hashlib.sha256()
-    for path in map(Path, recordings):
-        for file in media_in(path) if path.is_dir() else [path]:
-            with suppress(OSError), file.open("rb") as stream:
-                digest.update(stream.read(_FINGERPRINT_BYTES) + str(file.stat().st_size).encode())
-    return digest.hexdigest()[:12]
 
 
 def title_of(name: str) -> str:

@@ -11,6 +11,7 @@ from dartlit.domain.board import Board
 from dartlit.domain.orientation import Turn
 from dartlit.errors import DartlitError
 from dartlit.inference.detector import Detector
+from dartlit.inference.follow.crops import Crop, crops_of
 from dartlit.inference.follow.drawing import draw_camera
 from dartlit.inference.follow.events import Event
 from dartlit.inference.follow.sources import Step
@@ -19,7 +20,6 @@ from dartlit.inference.follow.tracker import Tracker
 from dartlit.inference.see import see
 from dartlit.media.photo import Photo, as_photo
 from dartlit.play.cameras.advice import Adviser
-from dartlit.play.cameras.crops import Crop, crops_of
 from dartlit.play.cameras.earlier_darts import EarlierDarts
 from dartlit.play.cameras.inputs import LiveCameras, Recordings
 from dartlit.play.cameras.twenty import read_twenty, turn_to, twenty_of

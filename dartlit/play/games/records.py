@@ -58,17 +58,41 @@ class Twenty(NamedTuple):
     mirrored: bool | None  # None leaves it to the model
 
 
+class Versus(NamedTuple):
+    """The percentages that two models got right, of so many real darts, rendered darts or whole pictures."""
+
+    kind: Literal["darts", "rendered", "pictures"]
+    number: int
+    old: float
+    new: float
+
+
 @dataclass(frozen=True)
 class Trial:
-    """A fine-tuned model against the one that was in use, on pictures that neither was trained on."""
+    """A model that was made here against the one that was in use, on pictures that neither was trained on."""
 
     name: str
     made: str  # ISO 8601
     against: str
     trained_on: int
-    validated_on: int
-    old_pcs: float
-    new_pcs: float
+    figures: tuple[Versus, ...] = ()  # none until it has been judged
+    is_better: bool = False
+    seconds: int | None = None  # that making and judging it took
+
+
+class Brought(NamedTuple):
+    """A model or a labelled folder from elsewhere."""
+
+    name: str  # of its folder in the home
+    title: str
+    made: str
+    photos: int = 0
+
+
+class Switch(NamedTuple):
+    moment: int
+    name: str
+    made: str
 
 
 @dataclass(frozen=True)
@@ -80,7 +104,14 @@ class Settings:
     keep_pictures: bool = True
     most_megabytes: int = 500
     model: str = STARTER_NAME
+    switches: tuple[Switch, ...] = ()
     trials: tuple[Trial, ...] = ()
+    brought_models: tuple[Brought, ...] = ()
+    brought_sets: tuple[Brought, ...] = ()
+    improves_itself: bool = True
+    # The moments up to which a model was last trained, and up to which the one in use was last judged.
+    tried_at: int = 0
+    reviewed_at: int = 0
     last_id: int = 0
     pictured_visits: int = 0
 

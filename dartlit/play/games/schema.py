@@ -97,6 +97,10 @@ def _from_version_1(
         game["moves"], settings["game"] = len(moves[game["id"]]), game["id"]
     for picture in pictures:
         picture["split"] = "val" if picture.pop("validates") else "train"
+    for trial in settings.get("trials", ()):
+        _, _, old, new = figures = "pictures", *map(trial.pop, ("validated_on", "old_pcs", "new_pcs"))
+        trial |= {"figures": [figures], "is_better": new >= old}
+        settings["tried_at"] = settings["last_id"]
     settings["twenties"] = [(camera, (degrees, None)) for camera, degrees in settings.get("twenties", ())]
 
 

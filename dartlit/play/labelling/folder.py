@@ -1,6 +1,7 @@
 """`dartlit label`: a folder's photos, and its `labels.json` changed one row at a time."""
 
 import hashlib
+import math
 import os
 import threading
 from collections import defaultdict
@@ -12,17 +13,17 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from dartlit.curation.prelabelling import preview_of
-from dartlit.data.labels.rows import FRACTION_RANGE, MODEL_LABELLED, Row
+from dartlit.data.labels.rows import ACCEPTED, FRACTION_RANGE, Row
+from dartlit.data.labels.shared_file import Fields, LabelsFile, checksum
 from dartlit.domain.homography import check_calibration
 from dartlit.errors import DartlitError
 from dartlit.inference.detector import Detector
 from dartlit.inference.see import see
 from dartlit.media.files import is_photo, media_in, why_no_media
 from dartlit.media.photo import Photo
-from dartlit.play.labels_file import Fields, LabelsFile, checksum
 from dartlit.play.refusals import RefusedError, UnconfirmedError
 
-ACCEPTED, EDITED = f"{MODEL_LABELLED}, accepted in dartlit label", "edited in dartlit label"
+EDITED = "edited in dartlit label"
 _Fraction: TypeAlias = Annotated[float, Field(ge=FRACTION_RANGE[0], le=FRACTION_RANGE[1])]
 
 
@@ -51,8 +52,8 @@ class Labelling:
         paths = [file.relative_to(folder).as_posix() for file in media_in(folder) if is_photo(file)]
         if not paths:
             raise DartlitError(f"{folder}: {why_no_media(folder).removesuffix(' or video')}")
-        self.paths = {self._id_of(path): path for path in paths}
         self._labels = LabelsFile(folder / "labels.json")
+        self.paths = {self._id_of(path): path for path in self._most_doubtful_first(paths)}
         self._lock, self._model_lock = threading.Lock(), threading.Lock()
         self._changes = defaultdict[str, list[_Change]](list)  # by the browser's tab that made them
         self._guess = cache(self._predict)
@@ -60,7 +61,7 @@ class Labelling:
     def labelled(self) -> set[str]:
         with self._lock:
             self._labels.refresh()
-            return {photo for photo, path in self.paths.items() if self._labels.row(path)}
+            return {photo for photo, path in self.paths.items() if _is_done(self._labels.row(path))}
 
     def points(self, photo: str) -> dict[str, object]:
         """Those of its row, or else the model's."""
@@ -69,7 +70,12 @@ class Labelling:
             self._labels.refresh()
             row, revision = self._labels.row(path), checksum(self._labels.fields(path))
         xy = self._guess(path) if row is None else _points_of(row)
-        return {"xy": xy, "revision": revision, "is_cut": bool(row and self._is_cut(row))}
+        return {
+            "xy": xy,
+            "revision": revision,
+            "is_labelled": _is_done(row),
+            "is_cut": bool(row and self._is_cut(row)),
+        }
 
     def jpeg(self, photo: str) -> bytes:
         return preview_of(self.folder / self._path_of(photo))[0]
@@ -84,7 +90,9 @@ class Labelling:
             with self._labels.editing():
                 row, before = self._labels.row(path), self._labels.fields(path)
                 if row and np.array_equal(np.round(_points_of(row), 6), xy):
-                    return checksum(before)
+                    if _is_done(row):
+                        return checksum(before)
+                    is_guess = True
                 if row and self._is_cut(row):
                     raise RefusedError(
                         "This row's points are fractions of its bbox, which this page can't edit."
@@ -111,6 +119,19 @@ class Labelling:
                     raise RefusedError(f"{self.paths[photo]} has been changed elsewhere since, so it stays.")
                 self._labels.put(self.paths[photo], before)
             return changes.pop().photo
+
+    def _most_doubtful_first(self, paths: list[str]) -> list[str]:
+        """Those with a teacher's row lead. Neighbours often share a doubt, so one stands for them."""
+        rows = map(self._labels.row, paths)
+        certainties = [math.inf if row is None or row.certainty is None else row.certainty for row in rows]
+
+        def rank(index: int) -> tuple[bool, float]:
+            around = range(max(0, index - 1), min(len(paths), index + 2))
+            return certainties[index] == math.inf or min(
+                around, key=certainties.__getitem__
+            ) != index, certainties[index]
+
+        return [paths[index] for index in sorted(range(len(paths)), key=rank)]
 
     def _id_of(self, path: str) -> str:
         """With the size, as another photo may have taken the name."""
@@ -140,6 +161,11 @@ class Labelling:
             return []
         points = np.vstack([found.prediction.calibration, found.prediction.tips]).clip(*FRACTION_RANGE)
         return [[round(x, 6), round(y, 6)] for x, y in points.tolist()]
+
+
+def _is_done(row: Row | None) -> bool:
+    """A teacher's row is only a better guess."""
+    return row is not None and row.certainty is None
 
 
 def _points_of(row: Row) -> list[list[float]]:

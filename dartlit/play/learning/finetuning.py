@@ -1,125 +1,84 @@
-"""Fine-tunes on a labelled set and judges the result, by running dartlit's own commands."""
+"""Teaches the starter a home's board. Commands do it, so `play` needs no torch and outlives a crash."""
 
 import json
 import os
-import subprocess
-import sys
-import tempfile
-import threading
-from collections import deque
-from collections.abc import Sequence
-from dataclasses import asdict
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from dartlit.common.run_progress import RunProgress
+from dartlit.common.run_progress import PROGRESS_FILE, RunProgress
+from dartlit.data.datasets.stored_set import LABELS
+from dartlit.data.labels.json_file import write_labels
+from dartlit.data.labels.rows import Row
 from dartlit.domain.board import Board
-from dartlit.errors import DartlitError
+from dartlit.play.games.records import Picture
+from dartlit.play.home import PHOTOS
+from dartlit.play.learning.work import Step, Work
 
-EPOCHS = 4
-# The home chose each picture's split when it kept the picture.
-_PHOTOS = ("data.root=.", "data.trust_split=true")
-# A player has seen every dart, and the corrected ones alone would all count against the old model.
-_JUDGED_ROWS = (
-    "--labels=labels.json",
-    "--split=val",
-    "--trust-split",
-    "--with-trained",
-    "--with-model-labelled",
-)
-_PROGRESS_CALLBACK = "dartlit.training.runs.progress_file.ProgressFile"
-# Scoring the game comes first.
-_NICENESS = 10
-_GRACE_SECONDS = 5
+LEAST_PICTURES = 10
+WORKSPACE = "unfinished"
+# With the usual share of the time that each takes.
+STAGES = {"starting": 3, "labelling": 22, "training": 55, "exporting": 8}
 
 
-class CancelledError(Exception):
-    pass
+def why_not(rows: Sequence[Row]) -> str | None:
+    if find_spec("lightning") is None:
+        return "Training needs the full install, with torch. Copy this home to a machine that has it."
+    if len(rows) < LEAST_PICTURES:
+        return f"It takes {LEAST_PICTURES} labelled pictures. Play {LEAST_PICTURES - len(rows)} more darts."
+    if len({row.split for row in rows}) < 2:
+        return "It takes pictures of more visits, so that some can be kept back to judge it."
+    return None
 
 
-class Verdict(NamedTuple):
-    old_pcs: float
-    new_pcs: float
+@contextmanager
+def workspace_in(models: Path) -> Iterator[Path]:
+    try:
+        yield models / WORKSPACE
+    finally:
+        shutil.rmtree(models / WORKSPACE, ignore_errors=True)
 
-    @property
-    def is_no_worse(self) -> bool:
-        return self.new_pcs >= self.old_pcs
 
+class Finetuning(NamedTuple):
+    photos: Path
+    rows: Mapping[Picture, Row]  # those to train on
+    other_sets: Sequence[Path]
+    board: Board
+    overrides: Sequence[str] = ()
 
-class Finetuning:
-    """Each command has its own process, so the caller needs no torch and outlives a crash."""
+    def run(self, work: Work, workspace: Path) -> Path:
+        """Returns a folder in `workspace` that holds `model.safetensors` and `model.onnx`."""
+        self._copy_pictures(work, workspace / PHOTOS)
+        # Relative names spare Hydra whatever the home is called.
+        roots = [PHOTOS, *(Path(os.path.relpath(root, workspace)).as_posix() for root in self.other_sets)]
+        radii = [f"board.{key}={radius}" for key, radius in asdict(self.board).items()]
+        data = f"data.root={json.dumps(roots)}", "data.write_labels=false", "data.val_images=0"
+        work.step = lambda: Step(*RunProgress.read(workspace / "run" / PROGRESS_FILE))
+        work.run(
+            workspace, "train", "experiment=self_train", *data, *radii, *self.overrides, "hydra.run.dir=run"
+        )
+        work.reach("exporting")
+        work.run(workspace, "export", "run/model.safetensors", "--output", "made/model.onnx")
+        return (workspace / "run/model.safetensors").replace(workspace / "made/model.safetensors").parent
 
-    def __init__(self, epochs: int = EPOCHS, overrides: Sequence[str] = ()) -> None:
-        self._epochs, self._overrides = epochs, overrides
-        self._progress_file: Path | None = None
-        self._is_trained = False
-        self._lock, self._cancelled = threading.Lock(), False
-        self._process: subprocess.Popen[str] | None = None
+    def _copy_pictures(self, work: Work, folder: Path) -> None:
+        """As the teacher wants them: a folder for each camera, and one name for each moment.
 
-    @property
-    def progress(self) -> tuple[str, float]:
-        """The stage in words, and the share of the training that is done."""
-        if self._is_trained:
-            return "Comparing the new model with the old", 1.0
-        stage, done = RunProgress.read(self._progress_file) if self._progress_file else ("starting", 0.0)
-        return stage.capitalize(), done
-
-    def run(self, photos: Path, old: Path, board: Board, output: Path) -> Verdict:
-        """Writes `model.safetensors` and `model.onnx` to `output`. The rows of `photos` name their splits."""
-        radii = [f"board.{key}={radius}" for key, radius in asdict(board).items()]
-        recipe = ["experiment=finetune", f"trainer.max_epochs={self._epochs}", *radii, *self._overrides]
-        weights, export = output.absolute() / "model.safetensors", output.absolute() / "model.onnx"
-        # The run's folder holds pictures too. Relative names spare Hydra whatever the home is called.
-        with tempfile.TemporaryDirectory(dir=photos) as folder:
-            run = Path(Path(folder).name, "run")
-            progress = run.with_name("progress.json")
-            self._progress_file = photos / progress
-            recipe += [
-                f"+callbacks.progress._target_={_PROGRESS_CALLBACK}",
-                f"+callbacks.progress.path={progress.as_posix()}",
-            ]
-            self._command(photos, "train", *recipe, *_PHOTOS, f"hydra.run.dir={run.as_posix()}")
-            self._is_trained = True
-            output.mkdir(parents=True, exist_ok=True)
-            (photos / run / weights.name).replace(weights)
-        self._command(photos, "export", weights, "--output", export)
-        models = "--model", old.absolute() if old.exists() else old, "--model", export
-        printed = self._command(photos, "evaluate", *models, *_JUDGED_ROWS, "--json")
-        figures = next(json.loads(line) for line in printed if line.startswith("{"))
-        return Verdict(*(model["pcs"] for model in figures["models"]))
-
-    def cancel(self) -> None:
-        with self._lock:
-            self._cancelled, process = True, self._process
-        if process:
-            process.terminate()
+        Only a player's labels go along. The teacher knows better than the model that scored the rest.
+        """
+        checked = []
+        for picture, row in self.rows.items():
+            work.reach("starting")
+            copy = replace(row, folder=f"camera-{picture.camera + 1}", name=f"{picture.moment}.jpg")
+            (folder / copy.folder).mkdir(parents=True, exist_ok=True)
             try:
-                process.wait(_GRACE_SECONDS)
-            except subprocess.TimeoutExpired:
-                process.kill()
-
-    def _command(self, folder: Path, *arguments: object) -> list[str]:
-        """Returns its last lines. Should this process be killed, the broken pipe ends that one."""
-        with self._lock:
-            if self._cancelled:
-                raise CancelledError
-            process = self._process = subprocess.Popen(
-                [sys.executable, "-m", "dartlit", *map(str, arguments)],
-                cwd=folder,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                encoding="utf-8",
-                errors="replace",
-            )
-        lines = deque[str](maxlen=20)
-        with process:
-            if sys.platform != "win32":
-                os.setpriority(os.PRIO_PROCESS, process.pid, max(_NICENESS, os.nice(0)))
-            lines.extend(filter(None, map(str.strip, process.stdout or ())))
-        if self._cancelled:
-            raise CancelledError
-        if process.returncode:
-            said = [line.removeprefix("error: ") for line in lines if line.startswith("error: ")]
-            raise DartlitError(said[-1] if said else f"{arguments[0]} ended with status {process.returncode}")
-        return list(lines)
+                shutil.copyfile(self.photos / row.path, folder / copy.path)
+            except FileNotFoundError:  # the limit has deleted it meanwhile
+                continue
+            checked += [copy] * row.is_checked
+        if checked:
+            write_labels(folder / LABELS, checked)

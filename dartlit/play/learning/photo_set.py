@@ -10,15 +10,14 @@ from pathlib import Path
 from dartlit.common.atomic import write_atomically
 from dartlit.data.labels.json_file import fields_of
 from dartlit.data.labels.rows import Row
+from dartlit.data.labels.shared_file import LabelsFile, checksum
 from dartlit.domain.board import Board
 from dartlit.errors import DartlitError
 from dartlit.play.games.records import Picture
 from dartlit.play.games.store import Store
-from dartlit.play.labels_file import LabelsFile, checksum
+from dartlit.play.home import RESERVE_BYTES
 from dartlit.play.learning.picture_labels import is_corrected, label_of
 
-# Left on the disk for the games.
-_RESERVE_BYTES = 50_000_000
 _AT_THE_LIMIT = "corrected ones fill the limit, and they are never deleted. Raise it under Model"
 
 logger = logging.getLogger(__name__)
@@ -43,7 +42,7 @@ class PhotoSet:
 
     def save(self, picture: Picture, jpeg: bytes) -> None:
         try:
-            if shutil.disk_usage(self.folder.parent).free < _RESERVE_BYTES:
+            if shutil.disk_usage(self.folder.parent).free < RESERVE_BYTES:
                 raise DartlitError("the disk is full")
             write_atomically(self.folder / picture.path, jpeg)
         except (DartlitError, OSError) as error:

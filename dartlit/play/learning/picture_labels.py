@@ -13,7 +13,7 @@ CORRECTED = "corrected by a player"
 
 def label_of(picture: Picture, game: Game, board: Board) -> Row | None:
     """None where a dart that is in the picture, or may be, has no known place."""
-    darts = _darts_in(picture, game)
+    darts = darts_in(picture, game)
     if darts is None or not all(dart.board_mm for dart in darts):
         return None
     if picture.asked_for and not any(dart.placed and dart.placed.moment == picture.moment for dart in darts):
@@ -52,7 +52,7 @@ def _darts_near(picture: Picture, game: Game) -> list[Dart]:
     return [dart for visit in sorted(visits) if visit < len(game.visits) for dart in game.visits[visit].darts]
 
 
-def _darts_in(picture: Picture, game: Game) -> list[Dart] | None:
+def darts_in(picture: Picture, game: Game) -> list[Dart] | None:
     """None where that is not known."""
     if picture.may_hold_other_darts or picture.visit >= len(game.visits) or set(picture.darts) - game.entered:
         return None

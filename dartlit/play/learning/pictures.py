@@ -8,9 +8,9 @@ from dataclasses import replace
 from dartlit.domain.games.game import Game
 from dartlit.domain.games.moves import Dart
 from dartlit.errors import DartlitError
+from dartlit.inference.follow.crops import Crop
 from dartlit.media.encode import encode_image
 from dartlit.media.photo import Photo
-from dartlit.play.cameras.crops import Crop
 from dartlit.play.cameras.rig import Settled
 from dartlit.play.games.records import Picture, points_of
 from dartlit.play.games.referee import DEMO_GAME

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Literal, TypeAlias
 
 from dartlit.domain.games.game import Game
-from dartlit.play.cameras.crops import Crop, look_alike
+from dartlit.inference.follow.crops import Crop, look_alike
 from dartlit.play.games.records import Picture
 from dartlit.play.games.store import Store
 

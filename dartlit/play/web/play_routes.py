@@ -21,15 +21,17 @@ from dartlit.media.encode import encode_image
 from dartlit.media.photo import Photo
 from dartlit.play.cameras.inputs import BROWSER, LiveCameras
 from dartlit.play.games.darts_csv import darts_csv
+from dartlit.play.learning.brought import MOST_FILE_BYTES
 from dartlit.play.refusals import RefusedError
 from dartlit.play.session import Session
 from dartlit.play.web.app import body_of, jpeg_response, number_in, page_app
 from dartlit.play.web.game_commands import GAME_COMMANDS
 from dartlit.play.web.game_views import history_view, past_game_view, picture_view
+from dartlit.play.web.model_commands import MODEL_COMMANDS
 from dartlit.play.web.setup_commands import SETUP_COMMANDS
-from dartlit.play.web.views import state_of
+from dartlit.play.web.views import corrections_view, state_of
 
-COMMANDS = GAME_COMMANDS | SETUP_COMMANDS
+COMMANDS = GAME_COMMANDS | SETUP_COMMANDS | MODEL_COMMANDS
 
 # A page's request waits this long for news. Briefly, as a browser has six connections for all its tabs.
 _WAIT_SECONDS, _POLL_SECONDS, _PING_SECONDS = 0.7, 0.02, 15
@@ -61,6 +63,17 @@ class _Routes:
         jpeg = await body_of(request, _MOST_FRAME_BYTES)
         await run_in_threadpool(self._put_frame, BROWSER + request.path_params["id"], jpeg)
         return Response(status_code=204)
+
+    async def upload(self, request: Request) -> Response:
+        upload, name = number_in(request, "upload"), request.query_params.get("name", "")
+        await run_in_threadpool(
+            self._session.uploads.put, upload, name, await body_of(request, MOST_FILE_BYTES)
+        )
+        return Response(status_code=204)
+
+    def corrections(self, request: Request) -> Response:
+        with self._session.lock:
+            return JSONResponse(corrections_view(self._session))
 
     def preview(self, request: Request) -> Response:
         rig, camera = self._session.rig, number_in(request, "camera")
@@ -155,6 +168,8 @@ def play_app(session: Session, is_stopping: Callable[[], bool], phone_address: s
         Route("/api/pictures/{id}", handlers.picture),
         Route("/api/cameras/{camera}", handlers.preview),
         Route("/api/frames/{id}", handlers.frame, methods=["POST"]),
+        Route("/api/corrections", handlers.corrections),
+        Route("/api/uploads/{upload}", handlers.upload, methods=["POST"]),
         Route("/api/{name}", handlers.command, methods=["POST"]),
     ]
     return page_app("play.html", routes)

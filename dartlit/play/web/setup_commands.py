@@ -1,4 +1,4 @@
-"""What the page may ask of the cameras, the pictures and the models."""
+"""What the page may ask of the cameras and the pictures."""
 
 from typing import Annotated, Literal, TypeAlias
 
@@ -82,27 +82,10 @@ class DeletePictures(Command):
             details = ["Their labels go with them, corrections too. Games and models stay."]
             raise UnconfirmedError("Delete all pictures?", details, "Delete")
         # Training has a copy of them.
-        session.models.cancel()
+        session.coach.cancel()
         with session.changing():
             session.pictures.forget_recent()
             session.photos.clear()
-
-
-class Improve(Command):
-    def apply(self, session: Session) -> None:
-        session.improve()
-
-
-class CancelImproving(Command):
-    def run(self, session: Session) -> None:
-        session.models.cancel()
-
-
-class UseModel(Command):
-    name: str
-
-    def apply(self, session: Session) -> None:
-        session.use_model(self.name)
 
 
 SETUP_COMMANDS: dict[str, type[Command]] = {
@@ -113,7 +96,4 @@ SETUP_COMMANDS: dict[str, type[Command]] = {
     "board": NameBoard,
     "keep": KeepPictures,
     "delete-pictures": DeletePictures,
-    "improve": Improve,
-    "cancel": CancelImproving,
-    "model": UseModel,
 }

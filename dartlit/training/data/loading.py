@@ -16,6 +16,8 @@ class Loading:
     workers: NonNegativeInt | None = None
     cache_mb: NonNegativeInt = 0
     rendered_share: Chance = 0.0
+    real_pairs: Chance = 0.0
+    person_weight: PositiveInt = 1
     patches: NonNegativeInt | None = None
     patch_share: Chance = 0.0
     patch_size: InputSize = 128

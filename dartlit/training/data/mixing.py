@@ -3,6 +3,7 @@
 Two images' patches would put their light into the batch norm's statistics, and their board into the gradient.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -17,6 +18,9 @@ from dartlit.training.data.samples import Batch
 
 class MixingLoader(DataLoader[Any]):
     def __init__(self, *args: Any, mixed_batches: int, **kwargs: Any) -> None:
+        if workers := kwargs.get("num_workers"):
+            # A whole group, or the net and the workers would wait for each other in turn.
+            kwargs["prefetch_factor"] = max(2, math.ceil(mixed_batches / workers))
         super().__init__(*args, **kwargs)
         self._mixed_batches = mixed_batches
 

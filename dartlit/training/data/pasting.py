@@ -4,37 +4,25 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, groupby
-from typing import NamedTuple
+from itertools import groupby
 
-import cv2
 import numpy as np
 from lightning.pytorch.utilities import rank_zero_only
-from numpy.typing import NDArray
 from pydantic import NonNegativeInt, PositiveInt
 
 from dartlit.common.ranges import Chance
 from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
-from dartlit.data.sample import Darts, DartState, Sample
-from dartlit.data.synthetic.cutouts import Cutout, LabelledPhoto, cut_out_darts, white_of
+from dartlit.data.sample import Sample
+from dartlit.data.synthetic.cutouts import Cutout, LabelledPhoto, cut_out_darts
 from dartlit.data.synthetic.lifelike import scene
 from dartlit.data.synthetic.lifelike.pairs import PAIR_P, draw_sample
-from dartlit.data.synthetic.lifelike.sensor import add_noise
 from dartlit.data.synthetic.lifelike.sisal import weather
-from dartlit.data.synthetic.lifelike.sprite import Sprite, lay_over
-from dartlit.data.synthetic.lifelike.throws import Throws, crowd, random_tips
-from dartlit.data.synthetic.lifelike.view import View, random_distance
-from dartlit.domain.arrays import Floats, Pixels
+from dartlit.data.synthetic.pasted import with_darts
 from dartlit.domain.board import Board
-from dartlit.domain.homography import project
 
 _PHOTOS_A_FOLDER, _MOST_FOLDERS = 30, 6
-_DARTS_A_SCENE, _TREBLES_P = 10, 0.2
-# Of a board's light sectors, in the renderer's own light.
-_RENDERED_WHITE = 200
-# The shares of a pair's pasted darts that stand, came and went. The photo's own stand.
-_STATE_CHANCES = (0.25, 0.55, 0.2)
+_DARTS_A_SCENE = 10
 
 logger = logging.getLogger(__name__)
 
@@ -97,64 +85,12 @@ class Paster:
         # Another folder may have another camera.
         cutouts = self._cutouts.get(sample.folder, [])
         count = int(rng.integers(self._pasting.own_darts + 1)) if cutouts else 0
-        if sample.board is None or not rendered + count:
+        if (calibration := sample.board) is None or not rendered + count:
             return sample
         chosen = [cutouts[place] for place in rng.integers(max(1, len(cutouts)), size=count)]
-        return self._with_darts(sample, sample.board, rendered, chosen, rng)
-
-    def _with_darts(
-        self,
-        sample: Sample,
-        calibration: Floats,
-        rendered: int,
-        cutouts: list[Cutout],
-        rng: np.random.Generator,
-    ) -> Sample:
-        size, white = len(sample.image), white_of(sample.image)
-        view = View.guess(calibration, size, random_distance(rng), self._board, rng)
-        tips_mm = crowd(random_tips(rng, rendered + len(cutouts), self._board, _TREBLES_P), rng)
-        throws, tips_px = (
-            Throws(sample.image, view, tips_mm[:rendered], rng),
-            project(view.board_to_px, tips_mm),
-        )
-        pasted = [
-            cutout.at(tip, white, self._relight, rng)
-            for cutout, tip in zip(cutouts, tips_px[rendered:], strict=True)
-        ]
-        lens = _Lens(white, rng.uniform(0.4, 1.1), rng.uniform(0, 4))
-
-        def paste(photo: Pixels, shown: NDArray[np.bool_]) -> Pixels:
-            picture = photo.copy()
-            sprites = throws.stand(picture, np.flatnonzero(shown[:rendered]).tolist())
-            for sprite in [
-                *(lens.see(sprite, rng) for sprite in sprites),
-                *compress(pasted, shown[rendered:]),
-            ]:
-                lay_over(picture, sprite)
-            return picture
-
-        darts = Darts.standing((throws.joints_px + 0.5) / size) + Darts.at((tips_px[rendered:] + 0.5) / size)
-        before = sample.before
-        if before is not None or (self._pairs and rng.random() < PAIR_P):
-            darts = replace(darts, states=rng.choice(len(DartState), len(darts), p=_STATE_CHANCES))
-            before = paste(sample.image if before is None else before, darts.states != DartState.CAME)
-        image = paste(sample.image, darts.states != DartState.WENT)
-        return replace(sample, image=image, before=before, darts=sample.darts + darts)
-
-
-class _Lens(NamedTuple):
-    """Makes a rendered dart look as the photo's own things do."""
-
-    white: Floats
-    blur: float
-    noise: float
-
-    def see(self, sprite: Sprite, rng: np.random.Generator) -> Sprite:
-        rgba = cv2.transform(sprite.rgba, np.diag([*(self.white / _RENDERED_WHITE), 1]))
-        rgba = cv2.GaussianBlur(rgba, (5, 5), self.blur)
-        noisy = add_noise(np.ascontiguousarray(rgba[..., :3]), self.noise, rng)
-        rgba[..., :3] = np.minimum(noisy, rgba[..., 3:])
-        return sprite._replace(rgba=rgba)
+        if sample.before is None and self._pairs and rng.random() < PAIR_P:
+            sample = replace(sample, before=sample.image)
+        return with_darts(sample, calibration, self._board, rng, rendered, chosen, self._relight)
 
 
 def _own_darts(rows: Sequence[Row], images: Images, size: int) -> dict[str, list[Cutout]]:

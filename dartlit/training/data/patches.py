@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from dartlit.data.sample import Sample
+from dartlit.data.sample import DartState, Sample
 from dartlit.domain.arrays import Floats
 from dartlit.domain.detections import Keypoints
 from dartlit.domain.orientation import unmirrored
@@ -36,7 +36,8 @@ class Patches:
 
     def _centres(self, sample: Sample, rng: np.random.Generator) -> Floats:
         centres = free = rng.uniform(0.02, 0.98, (self.count, 2))
-        for wanted, chance in (sample.darts.tips, self.tips_p), (sample.calibration.xy, self.calibration_p):
+        tips = sample.darts.tips[sample.darts.states != DartState.UNSURE]
+        for wanted, chance in (tips, self.tips_p), (sample.calibration.xy, self.calibration_p):
             if chance and len(wanted):
                 around = min(rng.binomial(self.count, chance), _MOST_A_POINT * len(wanted), len(free))
                 jitter = rng.uniform(-_OFF_CENTRE, _OFF_CENTRE, (around, 2)) * self.size / len(sample.image)

@@ -14,6 +14,7 @@ from dartlit.training.data.drift import drift
 from dartlit.training.data.pasting import Paster, rendered_scene
 from dartlit.training.data.patches import Patches, relight
 from dartlit.training.data.reader import Reader
+from dartlit.training.data.real_pairs import RealPairs
 from dartlit.training.data.samples import ReadSample, Samples, stretched
 from dartlit.training.data.turns import UsualTurn
 from dartlit.training.runs.plan import DataPlan, ModelPlan
@@ -23,6 +24,10 @@ def _read_or_render(
     read: ReadSample, render: Callable[[Generator], Sample], share: float, row: Row, rng: Generator
 ) -> Sample:
     return render(rng) if share and rng.random() < share else read(row, rng)
+
+
+def _paint_out_unsure(sample: Sample, rng: Generator) -> Sample:
+    return sample.without_unsure()
 
 
 def training_samples(
@@ -48,16 +53,19 @@ def training_samples(
             turn_p=loading.patch_turn_p,
         )
         coder = model.family.coder(size).for_patches(patches.size)
-    read = (
+    read: ReadSample = (
         partial(images.sample, size=size, pairs=pairs)
         if isinstance(images, LifelikeImages)
         else reader_at(size)
     )
+    if pairs and loading.real_pairs:
+        read = RealPairs(read, rows, loading.real_pairs)
     scenes = partial(rendered_scene, size, model.manifest.board, pairs)
     return Samples(
         rows,
         read=partial(_read_or_render, read, scenes, loading.rendered_share),
         transforms=[
+            *([] if task.ignores_unsure else [_paint_out_unsure]),
             Paster(data.pasting, rows, images, size, model.manifest.board, data.augmentation.relight, pairs),
             data.augmentation,
             partial(stretched, size=size),

@@ -1,13 +1,14 @@
 """A split's images at one size, each decoded only once where all fit in the cache."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
 
 from dartlit.data.datasets.source import Images
 from dartlit.data.labels.rows import Row
-from dartlit.data.sample import Sample
+from dartlit.data.sample import Darts, DartState, Sample
 from dartlit.domain.arrays import Pixels
 
 
@@ -15,6 +16,7 @@ class Reader:
     def __init__(self, images: Images, rows: Sequence[Row], size: int, cache_mb: int) -> None:
         self._images, self._size = images, size
         # All or nothing: a cache of part of a large set costs memory and saves little.
+        rows = list(dict.fromkeys(rows))
         fits = len(rows) * 3 * size**2 <= cache_mb * 2**20
         self._places = {row: place for place, row in enumerate(rows)} if fits else {}
         # A tensor, which workers share whether they are forked or spawned.
@@ -27,7 +29,9 @@ class Reader:
             self._read(row)
 
     def __call__(self, row: Row, rng: np.random.Generator) -> Sample:
-        return Sample.of(self._read(row), row.keypoints, row.folder)
+        sample = Sample.of(self._read(row), row.keypoints, row.folder)
+        unsure = Darts.at(np.reshape(row.unsure, (-1, 2))).that_now(DartState.UNSURE)
+        return replace(sample, darts=sample.darts + unsure)
 
     def _read(self, row: Row) -> Pixels:
         if (place := self._places.get(row)) is None:

@@ -30,6 +30,7 @@ from dartlit.training.runs.dashboard import Dashboard, EventLogger
 from dartlit.training.runs.first_net import first_net
 from dartlit.training.runs.loggers import build_logger
 from dartlit.training.runs.plan import Plan
+from dartlit.training.runs.progress_file import ProgressFile
 from dartlit.training.runs.saving import RunSaver, SafeCheckpointIO
 
 
@@ -77,6 +78,7 @@ def _build_trainer(
     loggers += [build_logger(logger, plan.folder) for logger in plan.trainer.loggers]
     callbacks = [
         _KeepSigterm(),
+        ProgressFile(plan.folder.progress),
         Dashboard(data, plan.config),
         *(callback.build() for callback in plan.trainer.callbacks),
     ]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from dartlit.common.run_progress import PROGRESS_FILE
+
 # Of run.json and the checkpoints, and of config.yaml.
 RUN_FORMAT_VERSION, CONFIG_FORMAT_VERSION = 1, 2
 # The loader workers of a killed run hold its lock for a few seconds more.
@@ -36,6 +38,15 @@ class RunFolder:
     @property
     def totals(self) -> Path:
         return self.path / "totals.json"
+
+    @property
+    def progress(self) -> Path:
+        return self.path / PROGRESS_FILE
+
+    @property
+    def lessons(self) -> Path:
+        """A teacher's labels."""
+        return self.path / "lessons"
 
     @property
     def first_save(self) -> Path:

@@ -4,6 +4,7 @@ from typing import Any
 
 from dartlit.common.nested import Section
 
+_TAUGHT_SET = "dartlit.training.data.taught_set.TaughtSet"
 MOVED_CLASSES = {
     "dartlit.architectures.PointArchitecture": "dartlit.models.point.Point",
     "dartlit.architectures.SsdArchitecture": "dartlit.models.ssd.Ssd",
@@ -13,6 +14,7 @@ MOVED_CLASSES = {
     "dartlit.datasets.rendered.LifelikeSet": "dartlit.data.datasets.rendered.LifelikeSet",
     "dartlit.datasets.rendered.RenderedSet": "dartlit.data.datasets.rendered.RenderedSet",
     "dartlit.training.board_warp.BoardWarp": "dartlit.training.data.board_warp.BoardWarp",
+    "dartlit.training.data.empty_boards.EmptyBoards": _TAUGHT_SET,
     "dartlit.training.events.RunEvents": "dartlit.reports.events.RunEvents",
     "dartlit.training.grid_loss.GridLoss": "dartlit.models.tiny.loss.GridLoss",
     "dartlit.training.prior_loss.PriorLoss": "dartlit.models.ssd.loss.PriorLoss",
@@ -30,6 +32,8 @@ def migrate(config: Section) -> Section:
     if migrated["data"].get("_target_") in _PHOTO_SETS:
         migrated["data"].setdefault("crop", False)
         migrated["data"]["trust_split"] = True
+    if migrated["data"].get("_target_") == _TAUGHT_SET:
+        migrated["data"]["no_darts"] = True
     return migrated
 
 

@@ -11,10 +11,12 @@ from pathlib import Path
 from lightning import Callback
 
 from dartlit.common.atomic import write_atomically
+from dartlit.common.run_progress import RunProgress
 from dartlit.inference.detector import Detector
 from dartlit.reports.results import Figures, evaluate, figures_of
 from dartlit.reports.totals import write_totals
 from dartlit.training.data.set_sampler import shares_of
+from dartlit.training.data.taught_set import TaughtSet
 from dartlit.training.distributed.hardware import choose_hardware
 from dartlit.training.distributed.launch import launch
 from dartlit.training.distributed.ranks import Ranks
@@ -50,7 +52,16 @@ def _train_and_score(plan: Plan, ranks: Ranks, callbacks: Sequence[Callback]) ->
     # A model that does not fit should not wait for the data's check.
     net = plan.model.family.build_net() if plan.folder.last_checkpoint.exists() else first_net(plan)
     try_out(plan, net)
-    splits, images = plan.data.source.load(plan.model.manifest.board)
+    source, board = plan.data.source, plan.model.manifest.board
+    if isinstance(source, TaughtSet):
+        splits, images = source.load_into(
+            plan.folder.lessons,
+            board,
+            [type(plan.model.family)],
+            lambda done: RunProgress("labelling", done).write(plan.folder.progress),
+        )
+    else:
+        splits, images = source.load(board)
     plan = fitted_to(plan, splits.train)
     if ranks.rank == 0:
         record_start(plan.folder, splits, plan.seed, hardware)

@@ -25,7 +25,7 @@ def test_every_recipe_takes_a_step_with_every_family(loaded, tmp_path, recipe, f
     overrides = [f"experiment={recipe}", f"model={family}", "init=null", "init_required=false"]
     overrides += ["data.input_size=96", "data.workers=0", "data.epoch_images=1", "model.width=0.125"]
     overrides += ["data.root=board"] * any(
-        f"/data: {data}" in RECIPES[recipe] for data in ("photos", "empty")
+        f"/data: {data}" in RECIPES[recipe] for data in ("photos", "empty", "taught")
     )
     plan = plan_new_run(overrides, tmp_path)
     data = DartDataModule(plan, *loaded)

@@ -146,5 +146,7 @@ def test_a_pair_differs_at_the_darts_that_came_or_went_and_where_it_is_covered()
             changes[state].append(cv2.getRectSubPix(change, (5, 5), (320 * barrel).tolist()).max())
         if pair.covered is not None:
             covers.append(np.median(change[pair.covered > 127]))
-    stands, came, went = (np.median(changes[state]) for state in DartState)
+    stands, came, went = (
+        np.median(changes[state]) for state in (DartState.STANDS, DartState.CAME, DartState.WENT)
+    )
     assert min(came, went, max(covers)) > 3 * stands

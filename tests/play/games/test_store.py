@@ -96,7 +96,7 @@ def test_a_stored_home_opens_whole(tmp_path, version):
             assert (cricket.players, cricket.standing.leg.scores) == (("Zoë",), [0])
             assert (x01.title, x01.rules.legs, x01.rules.out) == ("301", 2, "double")
             assert (x01.standing.leg.scores, thrown(session)) == ([221, 276], ["T20 20", "0 B"])
-            assert (settings.most_megabytes, settings.trials[0].new_pcs) == (20, 40)
+            assert (settings.most_megabytes, settings.trials[0].figures[0].new) == (20, 40)
             assert settings.twenties == (("browser:1", Twenty(90, None)),)
         assert json.loads((home / "photos/labels.json").read_bytes()) == json.loads(stored)
     with opened(home) as session:

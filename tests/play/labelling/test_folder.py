@@ -5,10 +5,10 @@ from unittest import mock
 import pytest
 from PIL import Image
 
+from dartlit.data.labels import shared_file
 from dartlit.data.labels.json_file import read_labels
 from dartlit.errors import DartlitError
 from dartlit.models.starter import STARTER
-from dartlit.play import labels_file
 from dartlit.play.labelling.folder import Edit, Labelling
 from dartlit.play.refusals import RefusedError, UnconfirmedError
 from tests.homes import load
@@ -97,7 +97,7 @@ def test_a_save_parses_only_its_own_row(folder, model):
     rows = {str(number): {"img_folder": "", "img_name": f"{number}.png", "xy": []} for number in range(9)}
     (folder / "labels.json").write_text(json.dumps(rows))
     labelling = Labelling(folder, model)
-    with mock.patch.object(labels_file, "parse_rows", wraps=labels_file.parse_rows) as parsed:
+    with mock.patch.object(shared_file, "parse_rows", wraps=shared_file.parse_rows) as parsed:
         for photo in labelling.paths:
             save(labelling, photo, CORNERS)
     assert [len(call.args[0]) for call in parsed.call_args_list] == [1, 1]

@@ -6,8 +6,8 @@ from unittest import mock
 
 import pytest
 
+from dartlit.data.labels import shared_file
 from dartlit.errors import DartlitError
-from dartlit.play import labels_file
 from dartlit.play.learning import photo_set
 from dartlit.play.refusals import UnconfirmedError
 from dartlit.play.web.views import state_of
@@ -179,7 +179,7 @@ def test_a_correction_costs_only_the_pictures_near_it(session):
         (dart,) = visit(session, height)
     with (
         mock.patch.object(photo_set, "label_of", wraps=photo_set.label_of) as labelled,
-        mock.patch.object(labels_file, "parse_rows", wraps=labels_file.parse_rows) as parsed,
+        mock.patch.object(shared_file, "parse_rows", wraps=shared_file.parse_rows) as parsed,
     ):
         place(session, dart, 70)
     assert (labelled.call_count, [len(call.args[0]) for call in parsed.call_args_list]) == (9, [1])

@@ -39,7 +39,12 @@ def test_a_model_tuned_on_a_turned_selfie_camera_needs_no_numerals(tmp_path):
         Image.fromarray(picture).save(tmp_path / split / "a.png")
         rows[split] = {"img_folder": split, "img_name": "a.png", "xy": points.tolist(), "split": split}
     (tmp_path / "labels.json").write_text(json.dumps(rows))
-    brief = ["data.epoch_images=3", "trainer.max_epochs=1", "trainer.accelerator=cpu"]
+    brief = [
+        "data.epoch_images=3",
+        "trainer.max_epochs=1",
+        "trainer.accelerator=cpu",
+        "data.trust_split=true",
+    ]
     run = tmp_path / "run"
     assert dartlit("train", "experiment=finetune", *photos(tmp_path), *brief, f"hydra.run.dir={run}") == 0
     record = Scorer.load(run / "model.safetensors").score(picture)

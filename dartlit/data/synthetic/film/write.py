@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from dartlit.common.atomic import write_atomically
 from dartlit.common.outputs import Outputs, never
@@ -12,7 +13,7 @@ from dartlit.domain.board import Board
 from dartlit.media.recording import is_our_video, recording
 
 
-def true_events(script: Script) -> list[dict[str, object]]:
+def true_events(script: Script) -> list[dict[str, Any]]:
     """Each at the first frame that is still after it."""
     return [
         {"event": event["event"], "frame": frame, "time": round(frame / script.rate, 3), **event}

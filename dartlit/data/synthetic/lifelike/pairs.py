@@ -26,7 +26,7 @@ def draw_sample(scene: Scene, pairs: bool, rng: np.random.Generator) -> Sample:
         sample = Sample(scene.photograph(), scene.calibration, Darts.standing(scene.joints))
         return sample.covered_by(scene.arm.alpha) if scene.arm else sample
 
-    states = rng.choice(len(DartState), len(scene.joints), p=rng.choice(_MIXES, p=_MIX_CHANCES))
+    states = rng.choice(_MIXES.shape[1], len(scene.joints), p=rng.choice(_MIXES, p=_MIX_CHANCES))
     # From a nudge to a dart that has sagged by a quarter of its length.
     knocks = {
         dart: rng.uniform(0.3, 2) ** 2 for dart in _those(states, DartState.STANDS) if rng.random() < _KNOCKED

@@ -43,7 +43,7 @@ async function open(index) {
   try {
     const [picture, points] = await Promise.all([loadPicture(`photos/${photos[index].id}`), get(`points/${photos[index].id}`)]);
     Object.assign(photo, points, { isOpen: true });
-    photos[index].is_labelled = points.revision !== null;
+    photos[index].is_labelled = points.is_labelled;
     editor.setPicture(picture);
     replace(document.querySelector("#photo"), editor.element);
   } catch (error) {

@@ -30,7 +30,7 @@ export function gameTab() {
     rules.textContent = rulesOf(game);
     redraw(scores, game, () => scoreboard(game));
     redraw(callout, [game, hasCamera], () => calloutOf(game, visit, hasCamera));
-    redraw(slots, [game.id, visit], () => slotsOf(game, visit));
+    redraw(slots, [game.id, visit, state.fallen], () => slotsOf(game, visit));
     redraw(actions, game, () => actionsOf(game, visit));
     redraw(picture, [game.id, visit], () => drawBoard(radii, "This visit's darts", pinsOf(game, visit)));
     drawEarlier(earlier, game);
@@ -84,7 +84,9 @@ function calloutOf(game, visit, hasCamera) {
 function slotsOf(game, visit) {
   const thrown = visit.darts.map((dart, position) => {
     const runnerUp = () => command("correct", { game: game.id, dart: dart.id, segment: dart.runner_up });
-    const offer = dart.doubtful && button(`or ${nameOf(dart.runner_up)}?`, runnerUp, { class: "runner-up" });
+    const strike = () => command("correct", { game: game.id, dart: dart.id, bounced: true });
+    const hasFallen = state.fallen.includes(dart.id) && !dart.bounced;
+    const offer = hasFallen ? button("Fell out?", strike, { class: "offer" }) : dart.doubtful && button(`or ${nameOf(dart.runner_up)}?`, runnerUp, { class: "offer" });
     return h("div", { class: "slot" }, button(dartName(dart), () => openDartDialog(visit, dart), { class: dartClasses(visit, position) }), offer);
   });
   const add = () => h("div", { class: "slot" }, button("+", () => openDartDialog(visit, null), { class: "add", "aria-label": "Add a dart" }));

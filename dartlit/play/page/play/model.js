@@ -1,48 +1,57 @@
 // The tab on which the model is improved, and its pictures are managed.
 
 import { button, count, h, redraw } from "../shared/dom.js";
-import { dateOf } from "./statistics.js";
+import { correctionsCard } from "./corrections.js";
+import { elsewhereCard } from "./elsewhere.js";
+import { modelList } from "./model_list.js";
 import { command, state } from "./state.js";
 
-const titleOf = (name) => ({ starter: "The starter", given: "The model of --model" })[name] ?? `Model ${name}`;
+const STAGES = { starting: "Starting", labelling: "Labelling the pictures", training: "Training", exporting: "Exporting", judging: "Comparing the models" };
+
+const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 
 export function modelTab() {
-  const [improving, models, pictures] = [0, 1, 2].map(() => h("section", { class: "card" }));
-  const [tally, bar] = [h("p"), h("progress", { "aria-label": "Training" })];
-  const used = h("p", { class: "quiet" });
+  const [improving, models, pictures, elsewhere] = [0, 1, 2, 3].map(() => h("section", { class: "card" }));
+  const live = { tally: h("p"), bar: h("progress", { "aria-label": "Training" }), stage: h("span"), wait: h("p", { class: "quiet" }) };
+  const [used, corrections] = [h("p", { class: "quiet" }), correctionsCard()];
   function draw() {
     const learning = state.learning;
-    tally.textContent = `${count(learning.labelled, "labelled picture")}, ${learning.corrected} of them corrected by a player.`;
-    if (state.setup.is_demo) tally.append(" The demo's pictures are not kept.");
+    const { training, throws_to_wait: throws } = learning;
+    live.tally.textContent = `${count(learning.labelled, "labelled picture")}, ${learning.corrected} of them corrected by a player.`;
+    if (state.setup.is_demo) live.tally.append(" The demo's pictures are not kept.");
+    live.bar.value = training?.done ?? 0;
+    live.stage.textContent = training ? stageOf(training) : "";
+    live.wait.textContent = throws ? `It will start after ${count(throws, "more dart")}.` : "It will start after a minute with no throw.";
+    live.wait.hidden = !learning.improves_itself || Boolean(training) || Boolean(!throws && learning.why_not);
     used.textContent = `${count(learning.pictures, "picture")} kept, in ${learning.megabytes} MB.`;
-    bar.value = learning.training?.progress ?? 0;
-    redraw(improving, [learning.training?.stage, learning.why_not, learning.error], () => improveCard(learning, tally, bar));
-    redraw(models, [learning.models, learning.in_use], () => [h("h2", {}, "Models"), learning.models.toReversed().map((model) => modelRow(model, learning.in_use))]);
+    redraw(improving, [training && training.is_held, learning.why_not, learning.error, learning.improves_itself], () => improveCard(learning, live));
+    redraw(models, [learning.models, learning.in_use], () => modelList(learning));
     redraw(pictures, [learning.keep_pictures, learning.most_megabytes, !learning.pictures], () => picturesCard(learning, used));
+    redraw(elsewhere, learning.sets, () => elsewhereCard(learning.sets));
+    corrections.draw();
   }
-  return { element: h("div", { class: "columns wide-first" }, h("div", { class: "stack" }, improving, models), pictures), draw };
+  const columns = [[improving, corrections.element, models], [pictures, elsewhere]];
+  return { element: h("div", { class: "columns wide-first" }, columns.map((cards) => h("div", { class: "stack" }, cards))), draw };
 }
 
-function improveCard({ training, why_not, error }, tally, bar) {
-  const running = training && [bar, h("div", { class: "row apart" }, `${training.stage}… You can play on.`, button("Cancel", () => command("cancel")))];
-  const start = button("Improve the model", () => command("improve"), { class: "main", disabled: Boolean(why_not) });
+function stageOf({ stage, seconds_gone, seconds_left, is_held }) {
+  return `${is_held ? "Waiting while you throw" : STAGES[stage]} · ${clock(seconds_gone)} gone, about ${clock(seconds_left)} left`;
+}
+
+function improveCard({ training, why_not, error, improves_itself }, { tally, bar, stage, wait }) {
+  const improve = () => command("improve");
+  const actions = h("div", { class: "row" }, training?.is_held && button("Go on now", improve), button("Cancel", () => command("cancel")));
+  const running = training && [bar, h("div", { class: "row apart" }, stage, actions)];
+  const start = button("Improve the model", improve, { class: "main", disabled: Boolean(why_not) });
+  const itself = h("input", { type: "checkbox", checked: improves_itself, onchange: () => command("improve-by-itself", { on: itself.checked }) });
   return [
     h("h2", {}, "Teach it your board"),
     tally,
-    h("p", { class: "quiet" }, "It trains on most of your visits, and is judged on the rest. It takes the old model's place only if it is no worse. This takes some ten minutes."),
+    h("p", { class: "quiet" }, "It learns from most of your visits, corrected or not, and is judged on the rest. A new model takes over only if it is clearly better."),
     running || [why_not && h("p", { class: "note" }, why_not), error && h("p", { class: "note" }, `Training failed: ${error}`), h("div", { class: "row" }, start)],
+    h("label", { class: "row" }, itself, "Improve by itself while nobody throws"),
+    wait,
   ];
-}
-
-function modelRow({ name, trial }, inUse) {
-  const use = name === inUse ? h("b", { class: "good" }, "In use") : button("Use this one", () => command("model", { name }), { "aria-label": `Use ${titleOf(name)}` });
-  return h("div", { class: "model stack" }, h("div", { class: "row apart" }, h("h3", {}, titleOf(name)), use), trial && comparison(trial));
-}
-
-function comparison({ name, made, against, trained_on, validated_on, old_pcs, new_pcs }) {
-  const line = (model, pcs) => h("div", { class: "versus" }, h("span", { class: "clipped" }, titleOf(model)), h("progress", { max: 100, value: pcs }), h("b", {}, `${pcs.toFixed(0)}%`));
-  const facts = `The share of ${count(validated_on, "picture")} scored right. Trained on ${trained_on} others, ${dateOf(made)}.`;
-  return [line(against, old_pcs), line(name, new_pcs), h("p", { class: "quiet" }, facts, new_pcs < old_pcs && " It was worse, so it was not switched to.")];
 }
 
 function picturesCard({ keep_pictures, most_megabytes, pictures }, used) {

@@ -41,8 +41,8 @@ export async function keepUp() {
 }
 
 /** Whether it went through. If so, `state` shows it. */
-export async function command(name, body) {
-  const response = await post(name, body).catch((error) => toast(error.message));
+export async function command(name, body, options) {
+  const response = await post(name, body, options).catch((error) => toast(error.message));
   if (response?.status === 200) toast((await response.json()).note, "hint");
   return Boolean(response) && succeeds(fetchState(""));
 }

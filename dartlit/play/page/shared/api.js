@@ -16,8 +16,8 @@ export async function request(path, options = {}) {
 export const get = async (path) => (await request(path)).json();
 
 /** The server may have a question first. Gives null if the user says no to it. */
-export async function post(path, body = {}) {
-  const response = await request(path, { method: "POST", body: JSON.stringify(body) });
+export async function post(path, body = {}, options = {}) {
+  const response = await request(path, { method: "POST", body: JSON.stringify(body), ...options });
   if (response.status !== UNCONFIRMED) return response;
   return (await ask(await response.json())) ? post(path, { ...body, confirmed: true }) : null;
 }

@@ -9,12 +9,12 @@ import numpy as np
 from dartlit.common.atomic import write_atomically
 from dartlit.errors import DartlitError
 from dartlit.inference.detector import Detector
+from dartlit.inference.follow.crops import Crop, crops_of, look_alike
 from dartlit.inference.follow.sources import Sources
 from dartlit.inference.follow.tracker import Tracker
 from dartlit.media.encode import encode_image
+from dartlit.media.fingerprint import fingerprint
 from dartlit.media.photo import as_photo
-from dartlit.play.cameras.crops import Crop, crops_of, look_alike
-from dartlit.play.cameras.inputs import fingerprint
 
 _BOARD_MM = 225
 

@@ -1,0 +1,1 @@
+"""Labels photos better than its models can alone, for self-training and distillation."""
