@@ -36,19 +36,22 @@ def test_it_is_small_and_says_how_it_was_made():
     assert "experiment=starter" in Detector.load(STARTER).manifest.origin
 
 
-def test_predict_needs_no_model(lifelike, capsys):
-    assert dartlit("predict", lifelike / "train", "--json") == 0
+def test_predict_needs_no_model(tmp_path, capsys):
+    scenes = ["--count", 100, "--size", 640, "--seed", 9]
+    assert dartlit("render", "--lifelike", "--output", tmp_path, *scenes) == 0
+    capsys.readouterr()
+    assert dartlit("predict", tmp_path / "train", "--json") == 0
     records = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     assert records[0] == Scorer.load().score(records[0]["image"])
-    rows = json.loads((lifelike / "labels.json").read_bytes()).values()
+    rows = json.loads((tmp_path / "labels.json").read_bytes()).values()
     totals = {
-        str(lifelike / row["img_folder"] / row["img_name"]): sum(
+        str(tmp_path / row["img_folder"] / row["img_name"]): sum(
             score.value for score in score_darts(row["xy"][:4], row["xy"][4:])
         )
         for row in rows
         if any(row["xy"][0])
     }
-    assert sum(record["total"] == totals.get(record["image"]) for record in records) >= 6
+    assert sum(record["total"] == totals.get(record["image"]) for record in records) >= 44
 
 
 @pytest.mark.parametrize("name", ["faceon", "cabinet", "toy"])
@@ -61,9 +64,9 @@ def test_it_finds_real_boards(real_data, name):
 @pytest.mark.parametrize(
     ("name", "folders", "images", "right", "recall"),
     [
-        ("faceon", "d1_03_31_2020", 42, 30, 86.9),
-        ("cabinet", "utrecht_01_07_2023_2", 53, 30, 86.6),
-        ("toy", "utrecht_07_09_2024_2,utrecht_07_11_2024", 30, 18, 95.1),
+        ("faceon", "d1_03_31_2020", 42, 36, 98.8),
+        ("cabinet", "utrecht_01_07_2023_2", 53, 39, 91.5),
+        ("toy", "utrecht_07_09_2024_2,utrecht_07_11_2024", 30, 19, 98.7),
     ],
 )
 def test_it_is_as_accurate_on_real_photos_as_the_docs_say(

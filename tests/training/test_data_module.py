@@ -57,12 +57,12 @@ def test_a_batch_at_800(overrides):
 
 
 def test_the_default_run_trains_on_patches_and_validates_on_the_same_whole_images():
-    assert first_batch().images.shape == (20, 160, 160, 3)
-    assert first_batch("data.input_size=256").images.shape == (1, 256, 256, 3)
+    assert first_batch().images.shape == (40, 160, 160, 3)
+    assert first_batch("data.input_size=256").images.shape == (2, 256, 256, 3)
     paired, plain = (load_data([own]) for own in ("model=tiny", "model=ssd"))
     assert paired.splits.val == plain.splits.val
     assert max(len(row.tips) for row in paired.splits.train) == 36
-    assert next(iter(paired.val_dataloader())).images.shape == (1, 800, 800, 3)
+    assert next(iter(paired.val_dataloader())).images.shape == (2, 800, 800, 3)
 
 
 @pytest.mark.parametrize("recipe", ["deepdarts_d1", "deepdarts_d2"])
