@@ -42,6 +42,15 @@ def board_mask(calibration: Floats, radius_mm: float = WATCHED_MM, side: int = S
     return cv2.fillPoly(np.zeros((side, side), np.uint8), [outline.astype(np.int32)], (1,))
 
 
+def sharpness(thumb: Thumbnail, watched: Pixels) -> float:
+    """The strength of the finest detail beside that of all, so that a loss of contrast does not count."""
+    fine, whole = (
+        cv2.meanStdDev(own, mask=watched)[1].item()
+        for own in (cv2.Laplacian(thumb.contrast, cv2.CV_16S), thumb.contrast)
+    )
+    return float(fine / max(whole, 1))
+
+
 def differing(thumb: Thumbnail, other: Thumbnail, watched: Pixels) -> Floats:
     """`[N, 2]`: the watched pixels that differ, in fractions. A few are noise, and count as none."""
     steps = cv2.absdiff(thumb.contrast, other.contrast)

@@ -17,10 +17,8 @@ _KNOCKED, _THROWN = 0.0, 0.3
 # Darts land one at a time, so in a video a tip needs this confidence unless it is the one that has landed.
 _BEYOND_DOUBT = 0.85
 # That one needs the usual confidence after a change of so few pixels, and a share of it after so many.
-_FEW_PIXELS, _A_DARTS_PIXELS, _LENIENT = 60, 200, 0.35
-# A shadow makes many faint tips, and a dart one. So it also needs this share of the others' confidences.
-_OF_THE_OTHERS = 0.5
-# In a still it needs this share of the usual confidence.
+_FEW_PIXELS, _A_DARTS_PIXELS, _LENIENT = 60, 200, 0.3
+# In a still it needs this share.
 _LENIENT_IN_A_STILL = 0.6
 
 
@@ -54,9 +52,7 @@ def arrivals(changes: Changes, known: Floats, growth: float | None, usual: float
         needed[likeliest] = _LENIENT_IN_A_STILL * usual
     else:
         share = np.interp(len(changes.differing), [_FEW_PIXELS, _A_DARTS_PIXELS], [1, _LENIENT])
-        by_growth = np.interp(growth, [_KNOCKED, _THROWN], [doubted, share * usual])
-        others = np.delete(came.confidences, likeliest).sum()
-        needed[likeliest] = max(by_growth, min(_OF_THE_OTHERS * others, usual))
+        needed[likeliest] = np.interp(growth, [_KNOCKED, _THROWN], [doubted, share * usual])
     return Arrivals(came, needed)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from dartlit.domain.arrays import Floats, Pixels
@@ -11,7 +12,7 @@ from dartlit.domain.visits import Observation, Throw
 from dartlit.inference.alignment import find_warp, lay_over
 from dartlit.inference.changes import Changes, changes_between, tips_among
 from dartlit.inference.detector import Detector
-from dartlit.inference.difference import SIDE, board_mask
+from dartlit.inference.difference import SIDE, board_mask, sharpness, thumbnail
 from dartlit.inference.follow.arrivals import Arrivals
 from dartlit.inference.follow.bare import BareBoard
 from dartlit.inference.follow.landmarks import track_board
@@ -21,6 +22,8 @@ from dartlit.media.photo import Photo
 
 # The board is blocked while this share of its face is newly covered. After a while, that is there to stay.
 _FACE_MM, _BLOCKED_SHARE, _BLOCKED_SECONDS = 215.0, 0.01, 5.0
+# So it is while a camera hunts for its focus, and the picture is under this share as sharp as it was.
+_LEAST_SHARPNESS = 0.82
 # As a share of the window. Beyond it the board is cropped anew.
 _MOST_SHIFT = 0.03
 # The board is the mean of the net's first fits, and then takes in one now and then, lest it drift.
@@ -70,7 +73,8 @@ class Watcher:
         self._looks += 1
         fits_board = placement.fits < _FIRST_FITS or self._looks % _REFIT_EVERY == 0
         changes = changes_between(self.model, image, before, placement.calibration, whole=fits_board)
-        if time is not None and not self.is_overdue(time) and _is_blocked(changes, placement):
+        can_wait = time is not None and not self.is_overdue(time)
+        if can_wait and (_is_covered(changes, placement) or _has_blurred(image, before, placement)):
             self.blocked_since = time if self.blocked_since is None else self.blocked_since
             return None
         if fits_board:
@@ -143,7 +147,13 @@ class Watcher:
         return fit is None or placement.agrees_with(fit)
 
 
-def _is_blocked(changes: Changes, placement: Placement) -> bool:
+def _has_blurred(image: Pixels, before: Pixels, placement: Placement) -> bool:
+    face = board_mask(placement.calibration, placement.board.double_outer_mm)
+    now, then = (sharpness(thumbnail(cv2.cvtColor(own, cv2.COLOR_RGB2GRAY)), face) for own in (image, before))
+    return now < _LEAST_SHARPNESS * then
+
+
+def _is_covered(changes: Changes, placement: Placement) -> bool:
     """What was covered in the picture before does not count."""
     face = board_mask(placement.calibration, _FACE_MM, len(changes.covered)) > 0
     rows, columns = np.nonzero(face & (changes.covered > 0.5))

@@ -63,6 +63,12 @@ def test_a_disturbance_is_no_event(scorer, disturbed):
     assert [event["frame"] for event in events if event["event"] != "board"] == [4, 13]
 
 
+@pytest.mark.parametrize(("blurred", "frame"), [(1, 7), (12, 29)], ids=["for a moment", "for good"])
+def test_a_picture_that_has_lost_its_focus_is_waited_out(scorer, blurred, frame):
+    events = follow(scorer, darts(), *[darts(0, defocus=0.003)] * blurred, darts(0))
+    assert [(event["segment"], event["frame"]) for event in events[1:]] == [(FIRST, frame)]
+
+
 def test_once_the_board_is_known_the_net_sees_only_what_changed():
     model, areas = Detector.load(STARTER), []
     run = model.run

@@ -16,7 +16,6 @@ from tests.scenes import CLEAR_ROW
 
 PROJECTION = Projection(CLEAR_ROW.calibration_xy)
 OLD, BESIDE, FAR, FURTHER = (0.5, 0.3), (0.505, 0.305), (0.6, 0.6), (0.3, 0.6)
-FAINT = {(x / 10, 0.7): 0.2 for x in range(2, 8)}
 THROWN, KNOCKED, PULLED, STILL = 0.9, 0.0, -0.9, None
 
 
@@ -42,8 +41,6 @@ def observe(growth, came=(), present=(), went=(), differing=(OLD, FAR) * 100, le
     [
         pytest.param(THROWN, {"came": {BESIDE: 0.35}}, [BESIDE], id="an unsure tip where the picture grew"),
         pytest.param(THROWN, {"came": {FAR: 0.35}, "differing": [FAR] * 20}, [], id="but only by a speck"),
-        pytest.param(THROWN, {"came": {FAR: 0.25} | FAINT}, [], id="or as one of a shadow's many"),
-        pytest.param(THROWN, {"came": {FAR: 0.5} | FAINT}, [FAR], id="a sure tip in a shadow"),
         pytest.param(KNOCKED, {"came": {BESIDE: 0.7}}, [], id="a dart that sags"),
         pytest.param(THROWN, {"came": {BESIDE: 0.9, FAR: 0.95}}, [FAR], id="a throw that knocks a dart"),
         pytest.param(THROWN, {"came": {FAR: 0.95, FURTHER: 0.6}}, [FAR], id="one lands at a time"),
