@@ -3,7 +3,6 @@
 from collections import deque
 
 import cv2
-import numpy as np
 
 from dartlit.domain.arrays import Pixels
 from dartlit.inference.difference import Thumbnail, differing
@@ -33,7 +32,7 @@ class MotionGate:
     @property
     def overdue_at(self) -> float:
         """When the latest frame counts as settled, if no other has come by then."""
-        interval = sorted(self._intervals)[len(self._intervals) // 4] if self._intervals else np.inf
+        interval = sorted(self._intervals)[len(self._intervals) // 4] if self._intervals else 0.0
         return self._fed_at + min(max(_OVERDUE_FRAMES * interval, _STILL_SECONDS), _MOST_OVERDUE_SECONDS)
 
     def feed(self, thumb: Thumbnail, time: float) -> None:

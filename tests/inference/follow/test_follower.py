@@ -171,3 +171,10 @@ def test_a_real_recording(scorer, real_data):
     assert [event["time"] for event in events] == pytest.approx(
         [16.5, 19.5, 22.5, 27, 31, 34, 37, 41.5], abs=1
     )
+
+
+def test_a_stream_that_sends_only_changes_may_begin_just_before_a_throw(scorer):
+    follower, camera = Follower(scorer), film_camera()
+    sent = {0.0: darts(), 0.6: darts(0), 0.7: darts(0), 3.0: darts(0, 1), 3.1: darts(0, 1), 3.2: darts(0, 1)}
+    events = [event for at, moment in sent.items() for event in follower.feed(camera.shoot(moment), time=at)]
+    assert words(events) == [FIRST, SECOND]
