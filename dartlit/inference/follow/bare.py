@@ -9,6 +9,9 @@ from dartlit.domain.arrays import Floats, Pixels
 from dartlit.inference.alignment import moved_onto
 from dartlit.inference.difference import SIDE, Thumbnail, board_mask, differing, thumbnail
 
+# In grey levels, between a pixel's channels.
+_LEAST_COLOUR = 3
+
 
 class BareBoard(NamedTuple):
     picture: Pixels
@@ -20,6 +23,9 @@ class BareBoard(NamedTuple):
 
     def growth(self, before: Pixels, image: Pixels, changed: Floats) -> float:
         """Near 1 where something was added to the board, 0 where it only moved, and -1 where it was taken."""
+        if _is_grey(before) != _is_grey(image):
+            # A camera's switch to or from its night mode changes every sector.
+            return 0.0
         columns, rows = (changed * SIDE).astype(int).T
         bare, then, now = (
             _thumbnail(picture).contrast[rows, columns].astype(float)
@@ -31,6 +37,10 @@ class BareBoard(NamedTuple):
         """The places where the picture still differs from this one."""
         bare = moved_onto(self.picture, self.warp, image)
         return differing(_thumbnail(image), _thumbnail(bare), board_mask(calibration))
+
+
+def _is_grey(picture: Pixels) -> bool:
+    return bool(np.ptp(picture[::16, ::16], axis=2).mean() < _LEAST_COLOUR)
 
 
 def _thumbnail(picture: Pixels) -> Thumbnail:

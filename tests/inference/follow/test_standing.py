@@ -91,3 +91,10 @@ def test_growth_tells_a_throw_from_a_knock_though_the_camera_has_slipped(then, n
     slip = np.array([[1, 0, 9 / len(image)], [0, 1, 0], [0, 0, 1]])
     slipped = BareBoard(np.roll(bare, 18, axis=1)).moved(slip).moved(slip)
     assert slipped.growth(before, image, differing) == pytest.approx(growth, abs=0.3)
+
+
+def test_a_switch_to_grey_is_no_growth():
+    colour = film_camera().shoot(darts())
+    grey = np.dstack(3 * [colour.max(axis=2)])
+    everywhere = np.random.default_rng(0).uniform(0.3, 0.7, (200, 2))
+    assert BareBoard(colour).growth(colour, grey, everywhere) == 0
