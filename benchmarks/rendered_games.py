@@ -29,7 +29,7 @@ def play(model: Detector, seed: int, cameras: int) -> Tally:
     return judge_following(model, steps, cameras, true)
 
 
-def games(model: Detector, cameras: int, throws: int = 1000, seed: int = 1000) -> Iterator[Tally]:
+def games(model: Detector, cameras: int, throws: int = 1000, seed: int = 2000) -> Iterator[Tally]:
     """As many as hold that many throws. Each has its own board."""
     while throws > 0:
         yield (game := play(model, seed, cameras))
@@ -46,7 +46,7 @@ def main() -> None:
     parser.add_argument("model", nargs="?", type=Path, default="starter")
     parser.add_argument("--throws", type=int, default=1000)
     parser.add_argument("--cameras", type=int, default=1)
-    parser.add_argument("--seed", type=int, default=0, help="of the first game. The table's start at 1000")
+    parser.add_argument("--seed", type=int, default=0, help="of the first game. The table's start at 2000")
     options = parser.parse_args()
     played, total = (
         games(Detector.load(options.model), options.cameras, options.throws, options.seed),

@@ -64,7 +64,7 @@ class Visits:
         changed = {camera for camera, seen in observations.items() if seen.changed}
         tips = [tip for seen in observations.values() for tip in seen.tips]
         fates = [_stands(throw, observations) for throw in self.throws]
-        cleared = False in fates and True not in fates
+        cleared = False in fates and True not in fates and not _most_see_a_dart(observations)
         groups = [group for group in group_by_dart(tips) if cleared or not self._is_late(group)]
         new = _believed(groups, observations)
         for throw in self.throws:
@@ -106,6 +106,12 @@ def _stands(throw: Throw, observations: Mapping[int, Observation]) -> bool | Non
     return 2 * sum(votes) > len(votes) if votes else None
 
 
+def _most_see_a_dart(observations: Mapping[int, Observation]) -> bool:
+    """In a tight group, each camera may take the last dart for another one."""
+    votes = [any(seen.standing.values()) for seen in observations.values() if seen.standing]
+    return 2 * sum(votes) > len(votes)
+
+
 def _believed(
     groups: list[list[Measurement]], observations: Mapping[int, Observation]
 ) -> list[list[Measurement]]:
@@ -113,7 +119,7 @@ def _believed(
     needed = 1 + _A_FURTHER_CAMERA * (len(observations) - 1)
     if not groups or sum(min(own.evidence, 1 + _A_FURTHER_CAMERA) for own in groups[0]) < needed:
         return []
-    first = {own.camera for own in groups[0]}
+    first = {own.camera for own in groups[0] if own.evidence >= 1}
     return groups[:1] + [
         group
         for group in groups[1:]

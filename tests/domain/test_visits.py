@@ -96,6 +96,17 @@ def test_several_cameras(looks, events):
     assert told(looks) == events
 
 
+def test_a_camera_that_puts_the_dart_elsewhere_makes_no_second_of_it():
+    astray = sees(tip(40, camera=2, evidence=7), tip(10, camera=2, evidence=0.15))
+    assert told([[sees(tip(10, evidence=7)), sees(tip(10, camera=1, evidence=7)), astray]]) == "1.1@10"
+
+
+def test_the_last_dart_stands_though_each_camera_takes_it_for_another():
+    muddled = [sees(stand=[serial], gone={1, 2, 3} - {serial}) for serial in (1, 2, 3)]
+    assert told([*THREE, muddled]) == VISIT
+    assert told([*THREE, muddled, [sees(gone=[1, 2, 3])] * 3]) == f"{VISIT} out3"
+
+
 def test_each_camera_counts_across_its_line_of_sight():
     place = fuse([tip(6, 0, errors=(8, 0.5)), tip(0, 6, camera=1, errors=(0.5, 8))])
     assert place == pytest.approx([0, 0], abs=0.1)
