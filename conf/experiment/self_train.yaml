@@ -13,3 +13,6 @@ data:
   # A few corrections teach more than they could measure.
   val_fraction: 0.0
   person_weight: 6
+trainer:
+  # One fewer than `finetune`, since the teacher takes as long as an epoch.
+  max_epochs: 3

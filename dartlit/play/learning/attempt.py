@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from dartlit.play.session import Session
 
 _JUDGING = {"judging": 12}
-_FIRST_SECONDS, _JUDGING_SECONDS = 420, 30
+_FIRST_SECONDS, _JUDGING_SECONDS = 360, 30
 
 logger = logging.getLogger(__name__)
 
