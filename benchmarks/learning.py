@@ -112,6 +112,9 @@ def ways(name: str, folder: Path) -> Iterator[tuple[str, Callable[[int], Learnt]
 
     yield "True labels", lambda seed: train(folder / f"true-{seed}", "finetune", photos, rows, seed)
     yield "No labels", lambda seed: train(folder / f"none-{seed}", "self_train", photos, [], seed)
+    # With so few photos, the corrections would be all the labels, and `play` would not train.
+    if len(rows) <= CORRECTIONS:
+        return
     yield f"The {CORRECTIONS} most doubtful photos corrected", corrected
     for player in PLAYERS:
         yield f"In `play`, correcting {player}", played(player)
