@@ -14,6 +14,7 @@ from dartlit.common.run_progress import PROGRESS_FILE, RunProgress
 from dartlit.data.datasets.stored_set import LABELS
 from dartlit.data.labels.json_file import write_labels
 from dartlit.data.labels.rows import Row
+from dartlit.data.labels.tally import counted
 from dartlit.domain.board import Board
 from dartlit.play.games.records import Picture
 from dartlit.play.home import PHOTOS
@@ -29,7 +30,8 @@ def why_not(rows: Sequence[Row]) -> str | None:
     if find_spec("lightning") is None:
         return "Training needs the full install, with torch. Copy this home to a machine that has it."
     if len(rows) < LEAST_PICTURES:
-        return f"It takes {LEAST_PICTURES} labelled pictures. Play {LEAST_PICTURES - len(rows)} more darts."
+        missing = counted(LEAST_PICTURES - len(rows), "more dart")
+        return f"It takes {LEAST_PICTURES} labelled pictures. Play {missing}."
     if len({row.split for row in rows}) < 2:
         return "It takes pictures of more visits, so that some can be kept back to judge it."
     return None
