@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import field
 from players import play_and_improve
-from real_sets import VAL_FOLDERS, dartlit, field_root, root_of
+from real_sets import VAL_FOLDERS, dartlit, field_root, root_of, rows_with_visits
 
 from dartlit import Scorer
 from dartlit.common.natural_order import natural_key
@@ -40,8 +40,9 @@ class Learnt(NamedTuple):
     was_switched_to: bool = True
 
 
+@cache
 def rows_of(name: str, validating: bool) -> list[Row]:
-    rows = sorted(read_labels(root_of(name) / "labels.json")[0], key=lambda row: natural_key(row.path))
+    rows = sorted(rows_with_visits(name), key=lambda row: natural_key(row.path))
     return [row for row in rows if (row.folder in VAL_FOLDERS[name].split(",")) == validating]
 
 

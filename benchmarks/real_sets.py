@@ -7,6 +7,10 @@ import sys
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from dartlit.data.datasets.image_folder import ImageFolder
+from dartlit.data.datasets.visits import with_visits
+from dartlit.data.labels.json_file import read_labels
+from dartlit.data.labels.rows import Row
 from dartlit.domain.metrics import wilson_interval
 
 # A line of a table: what was measured, and the figure.
@@ -27,13 +31,20 @@ def root_of(name: str) -> Path:
     return Path(os.environ["DARTLIT_TEST_DATA"], "photos", name)
 
 
+def rows_with_visits(name: str) -> list[Row]:
+    """So that intervals and tests count a visit as one draw, as `dartlit evaluate` does."""
+    rows = read_labels(root_of(name) / "labels.json")[0]
+    rows, _, thumbnails = ImageFolder(root_of(name)).check_with_thumbnails(rows)
+    return with_visits(rows, thumbnails)
+
+
 def field_root() -> Path:
     return root_of("faceon").parents[1] / "field"
 
 
-def percent(part: int, whole: int) -> str:
-    """With its 95% interval."""
-    low, high = wilson_interval(part, whole)
+def percent(part: int, whole: int, interval: list[float] | None = None) -> str:
+    """With its 95% interval, which by default is that of independent trials."""
+    low, high = interval or wilson_interval(part, whole)
     return f"{100 * part / whole:.1f} ({low:.0f} to {high:.0f}), {part} of {whole}"
 
 

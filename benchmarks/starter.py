@@ -11,47 +11,48 @@ import against_yolo
 import field
 import following
 import rendered_games
-from real_sets import VAL_FOLDERS, Line, percent, root_of
+from real_sets import VAL_FOLDERS, Line, percent, root_of, rows_with_visits
 
 from dartlit import Scorer
 from dartlit.data.datasets.image_folder import ImageFolder
 from dartlit.data.datasets.rendered import LifelikeImages
-from dartlit.data.labels.json_file import read_labels
 from dartlit.data.synthetic.lifelike.scene import draw_row, invent_rows
-from dartlit.domain.metrics import summarise
-from dartlit.domain.outcomes import Outcome
 from dartlit.inference.detector import Detector
-from dartlit.reports.results import evaluate
+from dartlit.reports.results import Result, evaluate, metrics_of
 
 SCENES = 1000
 # No recipe trains or validates on this seed.
 SCENE_SEED = 1000
 
 
-def _darts_right(outcomes: list[Outcome]) -> str:
+def _pcs(results: list[Result]) -> str:
+    right = sum(not outcome.score_error for _, outcome in results)
+    return percent(right, len(results), metrics_of(results)["pcs_interval"])
+
+
+def _darts_right(results: list[Result]) -> str:
+    outcomes, metrics = [outcome for _, outcome in results], metrics_of(results)
     right = sum(outcome.darts_right for outcome in outcomes)
     judged = sum(outcome.darts_judged for outcome in outcomes)
     found = sum(len(outcome.matches) for outcome in outcomes if outcome.board_found)
     labelled = sum(len(outcome.labelled) for outcome in outcomes)
     causes = f"{labelled - found} missed, {judged - labelled} invented, {found - right} across a wire"
-    return f"{percent(right, judged)}: {causes}; median error {summarise(outcomes)['tip_error_mm']} mm"
+    share = percent(right, judged, metrics["darts_right_interval"])
+    return f"{share}: {causes}; median error {metrics['tip_error_mm']} mm"
 
 
 def darts(model: Detector) -> Iterator[Line]:
     pooled = []
     for name, folders in VAL_FOLDERS.items():
-        rows = [
-            row for row in read_labels(root_of(name) / "labels.json")[0] if row.calibration_xy is not None
-        ]
+        rows = [row for row in rows_with_visits(name) if row.calibration_xy is not None]
         results = evaluate(model, rows, ImageFolder(root_of(name)))
-        held_out = [outcome for row, outcome in results if row.folder in folders.split(",")]
-        yield f"PCS on `{name}`", percent(sum(not outcome.score_error for outcome in held_out), len(held_out))
-        pooled += [outcome for _, outcome in results]
+        yield f"PCS on `{name}`", _pcs([each for each in results if each.row.folder in folders.split(",")])
+        pooled += results
     yield "Darts right, in all photos of the three sets", _darts_right(pooled)
     board = model.manifest.board
     rows = invent_rows("test", SCENES, SCENE_SEED, board, trebles_p=0.2, rigs_p=0.15, groups_p=0.2)
     results = evaluate(model, rows, LifelikeImages(draw_row, SCENE_SEED, board))
-    yield f"Darts right, in {SCENES:,} rendered scenes", _darts_right([outcome for _, outcome in results])
+    yield f"Darts right, in {SCENES:,} rendered scenes", _darts_right(results)
 
 
 PARTS: dict[str, Callable[[Detector], Iterator[Line]]] = {
