@@ -1,5 +1,5 @@
 # @package _global_
-# From the starter to one board. It takes the same time whatever the size of the set.
+# From the starter to your boards. It takes the same time for each set, whatever its size.
 defaults:
   - override /model: point
   - override /data: photos
@@ -14,7 +14,8 @@ data:
   patch_size: 160
   # Many from each image, which takes longer to make than five patches take to learn from.
   patches: 16
-  epoch_images: 250
+  # Sets that share one set's training each learn less than they would alone.
+  epoch_images: ${for_each_set:250}
   batch_size: 1
   real_pairs: 0.3
   # Without other boards in the mix, it forgets them.

@@ -76,7 +76,14 @@ def _setting_of(model: str | None, key: str, default: object) -> object:
     return read_weights(Path(str(model)).expanduser())[1].architecture.get(key, default)
 
 
+def _for_each_set(count: int, *, _parent_: DictConfig) -> int:
+    """For `${for_each_set:COUNT}`, in a key beside `data.root`."""
+    root = OmegaConf.select(_parent_, "root")
+    return count * len(root) if OmegaConf.is_list(root) else count
+
+
 OmegaConf.register_new_resolver("setting_of", _setting_of)
+OmegaConf.register_new_resolver("for_each_set", _for_each_set)
 
 
 def resolve(config: DictConfig) -> Section:

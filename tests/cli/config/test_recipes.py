@@ -36,6 +36,15 @@ def test_every_recipe_takes_a_step_with_every_family(loaded, tmp_path, recipe, f
     assert (plan.model.family.name, loss.isfinite(), loss.requires_grad) == (family, True, True)
 
 
+@pytest.mark.parametrize("recipe", ["finetune", "self_train"])
+def test_each_of_several_sets_gets_as_much_fine_tuning_as_one_alone(tmp_path, recipe):
+    def epoch_images(*overrides):
+        return plan_new_run([f"experiment={recipe}", *overrides], tmp_path).data.loading.epoch_images
+
+    assert epoch_images("data.root=[a,b,c]") == 3 * epoch_images("data.root=kitchen")
+    assert epoch_images("data.root=[a,b,c]", "data.epoch_images=7") == 7
+
+
 @pytest.mark.parametrize(
     ("typed", "refusal"), [("model.heads=2", "model.heads is not"), ("data.patches=3", "data.patches needs")]
 )
