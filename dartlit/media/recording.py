@@ -30,7 +30,8 @@ class Recorder:
 
     def add(self, picture: Pixels, time: float) -> None:
         if self.is_empty:
-            self._stream.height, self._stream.width = (max(2, side // 2 * 2) for side in picture.shape[:2])
+            encoder = self._stream.codec_context
+            encoder.height, encoder.width = (max(2, side // 2 * 2) for side in picture.shape[:2])
         frame = av.VideoFrame.from_ndarray(picture, "rgb24")
         self._ticks = max(self._ticks + 1, round(time / _TICK))
         frame.pts, frame.time_base = self._ticks, _TICK

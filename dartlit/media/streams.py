@@ -65,7 +65,7 @@ def _open(url: str) -> "av.container.InputContainer":
     """RTSP over TCP loses no packet. A camera that lacks it may refuse with any error."""
     import av
 
-    connect = partial(av.open, url, "r", timeout=_TIMEOUT_SECONDS, metadata_errors="ignore")
+    connect = partial(av.open, url, "r", timeout=_TIMEOUT_SECONDS)
     if not url.lower().startswith("rtsp"):
         return connect(options=_OPTIONS)
     try:

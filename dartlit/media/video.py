@@ -36,9 +36,7 @@ def read_video(path: Path) -> Iterator[av.VideoFrame]:
     require_file(path)
     try:
         # A playlist in disguise must not make FFmpeg fetch anything.
-        with av.open(
-            str(path.absolute()), options={"protocol_whitelist": "file"}, metadata_errors="ignore"
-        ) as video:
+        with av.open(str(path.absolute()), options={"protocol_whitelist": "file"}) as video:
             yield from _decode(video, path)
     except (av.FFmpegError, OSError) as error:
         raise ImageError(path, error.strerror or str(error)) from error
@@ -133,7 +131,7 @@ def _upright(pixels: Pixels, frame: av.VideoFrame) -> Pixels:
     if display is None:
         return pixels
     # A stored (x, y) is shown at (ax + cy, bx + dy). This covers mirrored video, which an angle cannot.
-    a, b, _, c, d = np.frombuffer(display, np.int32)[:5].tolist()
+    a, b, _, c, d = np.frombuffer(bytes(display), np.int32)[:5].tolist()
     if abs(b) > abs(a):
         pixels, a, d = pixels.swapaxes(0, 1), c, b
     return np.ascontiguousarray(pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1])

@@ -30,7 +30,7 @@ def picture(number):
 def add_h264(container):
     options = {"g": "10", "bf": "0", "sc_threshold": "0", "crf": "10", "tune": "zerolatency"}
     stream = container.add_stream("libx264", rate=25, options=options)
-    stream.height, stream.width = picture(0).shape[:2]
+    stream.codec_context.height, stream.codec_context.width = picture(0).shape[:2]
     return stream
 
 

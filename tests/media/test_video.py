@@ -88,6 +88,15 @@ def test_a_files_matrix_range_and_rotation(tmp_path, rotation, mirrored):
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
+def test_a_title_that_is_not_utf8(tmp_path, name):
+    frame = av.VideoFrame.from_ndarray(np.zeros((3, 64, 64), np.uint8), "yuv444p")
+    path = write_video(tmp_path / name, [frame] * 3, title="Cafe night")
+    start, end = path.read_bytes().split(b"Cafe night")
+    path.write_bytes(start + "Café night".encode("latin-1") + end)
+    assert len(list(read_video(path))) == 3
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
 @pytest.mark.parametrize("kept", [0, 0.6])
 def test_a_file_that_breaks_off(tmp_path, name, kept):
     noise = np.random.default_rng(0).integers(256, size=(20, 3, 64, 64), dtype=np.uint8)
