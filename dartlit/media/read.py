@@ -7,7 +7,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import IO, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from pi_heif import register_heif_opener
@@ -15,8 +15,8 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from dartlit.domain.arrays import Pixels
 from dartlit.errors import DartlitError
+from dartlit.media.pixel_limit import MOST_PIXELS, raised_limit
 
-MOST_PIXELS = 200_000_000
 _MOST_PIPED_BYTES = 4 * MOST_PIXELS
 # Above this, a decoded image is reduced before anything copies it, and a strip at a time.
 _LARGE_PIXELS, _STRIP_PIXELS = 50_000_000, 4_000_000
@@ -25,12 +25,10 @@ _MOST_REDUCTION = 4
 # A crop may hang this share of its side over the photo's edge, and is then clipped.
 _CROP_OVERHANG = 0.1
 _QUARTER_TURNED = (5, 6, 7, 8)
-_PHONE_FORMATS = ("JPEG", "PNG", "HEIF")
 
 _Crop: TypeAlias = tuple[float, float, float, float]
 
 register_heif_opener()
-Image.preinit()
 
 
 class ImageError(DartlitError):
@@ -105,26 +103,19 @@ def _opened(file: Path | bytes) -> Iterator[Image.Image]:
         require_file(file)
     try:
         with (
+            raised_limit,
             io.BytesIO(file) if isinstance(file, bytes) else file.open("rb") as stream,
-            closing(_open(stream)) as image,
+            closing(Image.open(stream)) as image,
         ):
             if image.width * image.height > MOST_PIXELS:
-                raise ValueError(f"it has more than {MOST_PIXELS // 10**6} megapixels")
+                raise Image.DecompressionBombError
             yield image
+    except Image.DecompressionBombError as error:
+        raise ImageError(name, f"it has more than {MOST_PIXELS // 10**6} megapixels") from error
     except (UnidentifiedImageError, SyntaxError) as error:
         raise ImageError(name, "it is not a whole image in a known format") from error
-    except (OSError, ValueError, EOFError, RuntimeError, Image.DecompressionBombError) as error:
+    except (OSError, ValueError, EOFError, RuntimeError) as error:
         raise ImageError(name, getattr(error, "strerror", None) or str(error).strip()) from error
-
-
-def _open(stream: IO[bytes]) -> Image.Image:
-    """`Image.open` refuses a phone's 200-megapixel photos, by a limit that holds for the whole process."""
-    head = stream.read(16)
-    stream.seek(0)
-    for open_as, accepts in (Image.OPEN[name] for name in _PHONE_FORMATS):
-        if accepts and accepts(head):
-            return open_as(stream, "")
-    return Image.open(stream)
 
 
 def upright_pixels(image: Image.Image) -> Pixels:

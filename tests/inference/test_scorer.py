@@ -141,10 +141,11 @@ def test_no_board(scorer, image):
     }
 
 
-def test_too_many_pixels_are_refused_from_the_header(scorer, tmp_path):
+@pytest.mark.parametrize("height", [10001, 90000])
+def test_too_many_pixels_are_refused_from_the_header(scorer, tmp_path, height):
     IMAGE.save(tmp_path / "a.png")
     data = bytearray((tmp_path / "a.png").read_bytes())
-    data[16:24] = struct.pack(">II", 20000, 10001)
+    data[16:24] = struct.pack(">II", 20000, height)
     data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
     (tmp_path / "a.png").write_bytes(data)
     assert scorer.score(tmp_path / "a.png")["error"] == "it has more than 200 megapixels"

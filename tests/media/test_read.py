@@ -7,6 +7,7 @@ from PIL import Image
 
 from dartlit.data.synthetic.scene import draw_row
 from dartlit.domain.board import STANDARD_BOARD
+from dartlit.media.pixel_limit import MOST_PIXELS, raised_limit
 from dartlit.media.read import ImageError, read_image
 from dartlit.media.resize import stretch
 from tests.blobs import distance_to_blob, draw_blobs
@@ -117,11 +118,19 @@ def test_importing_dartlit_leaves_pillows_limit_alone():
 
 
 @pytest.mark.filterwarnings("error")
-def test_a_phones_photo_is_held_to_our_limit_and_not_to_pillows(tmp_path, monkeypatch):
-    photos = [save_turned(tmp_path / name, PICTURE, 6) for name in ("a.jpg", "a.png")]
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.webp", "a.avif", "a.tif"])
+def test_a_photo_is_held_to_our_limit_and_not_to_pillows(tmp_path, monkeypatch, name):
+    photo = save_turned(tmp_path / name, PICTURE, 6)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 4)
-    assert [read_image(photo).full_size for photo in photos] == [(8, 6)] * 2
+    assert read_image(photo).full_size == (8, 6)
     assert read_image(SAMPLES / "turned.heic").full_size == (160, 192)
-    monkeypatch.setattr("dartlit.media.read.MOST_PIXELS", 47)
-    with pytest.raises(ImageError, match="megapixels"):
-        read_image(photos[0])
+    assert Image.MAX_IMAGE_PIXELS == 4
+
+
+def test_the_programs_limit_returns_after_reads_that_overlap_or_fail(monkeypatch):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 4)
+    with raised_limit:
+        with pytest.raises(ImageError):
+            read_image(b"text")
+        assert Image.MAX_IMAGE_PIXELS == MOST_PIXELS
+    assert Image.MAX_IMAGE_PIXELS == 4
