@@ -1,5 +1,5 @@
 # @package _global_
-# About ten minutes on two cores, whatever the size of the set.
+# About five minutes on two fast cores with bfloat16, whatever the size of the set.
 defaults:
   - override /model: tiny_plain
   - override /data: synthetic_plain
