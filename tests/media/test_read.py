@@ -125,6 +125,9 @@ def test_a_photo_is_held_to_our_limit_and_not_to_pillows(tmp_path, monkeypatch, 
     assert read_image(photo).full_size == (8, 6)
     assert read_image(SAMPLES / "turned.heic").full_size == (160, 192)
     assert Image.MAX_IMAGE_PIXELS == 4
+    monkeypatch.setattr("dartlit.media.read.MOST_PIXELS", 47)
+    with pytest.raises(ImageError, match="megapixels"):
+        read_image(photo)
 
 
 def test_the_programs_limit_returns_after_reads_that_overlap_or_fail(monkeypatch):
